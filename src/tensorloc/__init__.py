@@ -1,0 +1,31 @@
+"""Indoor positioning from a coarse Wi-Fi or Bluetooth survey.
+
+Names are imported on first use, so that a program that only locates never loads PyTorch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tensorloc.runtime.errors import InputError as InputError
+    from tensorloc.runtime.fix import Fix as Fix
+    from tensorloc.runtime.model import Model as Model
+    from tensorloc.runtime.model import load as load
+
+_HOMES = {
+    "Fix": "runtime.fix",
+    "InputError": "runtime.errors",
+    "Model": "runtime.model",
+    "load": "runtime.model",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tensorloc' has no attribute {name!r}")
+    return getattr(import_module(f"tensorloc.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,10 @@
+"""How long jobs report, since the library does not print."""
+
+from collections.abc import Callable
+
+Progress = Callable[[str, int, int], None]
+"""Called with a stage's name, the steps done and the steps in all."""
+
+
+def silent(stage: str, done: int, total: int) -> None:
+    """The default: report nothing."""

@@ -1,0 +1,1 @@
+"""From a floor's survey points to a tensor of signal strengths."""

@@ -1,0 +1,23 @@
+"""Latitude and longitude from a site's metres, and back, with no projection library."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class GeoTransform:
+    """A site's frame: x metres east and y metres north of an origin.
+
+    `to_degrees` holds two rows, latitude then longitude, of coefficients for 1, x, y, x*x, x*y and y*y.
+    """
+
+    to_degrees: tuple[tuple[float, ...], tuple[float, ...]]
+
+    def degrees(self, xy: np.ndarray) -> np.ndarray:
+        """Latitude and longitude, on the last axis, of points in metres."""
+        x, y = xy[..., 0], xy[..., 1]
+        terms = np.stack([np.ones_like(x), x, y, x * x, x * y, y * y], axis=-1)
+        degrees = terms @ np.array(self.to_degrees).T
+        degrees[..., 1] = (degrees[..., 1] + 180) % 360 - 180
+        return degrees

@@ -1,0 +1,1 @@
+"""Scans at known places: the type, its readers, cleaning and the simulator."""
