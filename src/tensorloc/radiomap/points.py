@@ -1,0 +1,45 @@
+"""A floor's scans, averaged at each surveyed place."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tensorloc.runtime.scans import NOT_HEARD, Scans
+
+
+def to_power(dbm: np.ndarray) -> np.ndarray:
+    """The scale on which readings are averaged: squared, so that a missed one drags a mean down less."""
+    return np.maximum(dbm - NOT_HEARD, 0) ** 2
+
+
+def to_dbm(power: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.maximum(power, 0)) + NOT_HEARD
+
+
+@dataclass(frozen=True, eq=False)
+class FloorPoints:
+    """`dbm[i, a]` is the mean reading of `aps[a]` over the `count[i]` scans at `xy[i]`, or NOT_HEARD."""
+
+    aps: tuple[str, ...]
+    xy: np.ndarray
+    dbm: np.ndarray
+    count: np.ndarray
+
+    @classmethod
+    def of(cls, scans: Scans, xy: np.ndarray, merge_within: float = 0.01) -> "FloorPoints":
+        """Average the scans that share a square of side `merge_within` metres. APs never heard are left out."""
+        squares = np.round((xy - xy.min(axis=0)) / merge_within)
+        point = np.unique(squares, axis=0, return_inverse=True)[1].ravel()
+        count = np.bincount(point)
+        heard, column = np.unique(scans.ap, return_inverse=True)
+        power = np.zeros((len(count), len(heard)), np.float32)
+        np.add.at(power, (point[scans.row], column), to_power(scans.dbm))
+        power /= count[:, None]
+        centres = np.column_stack([np.bincount(point, axis) for axis in xy.T]) / count[:, None]
+        return cls(tuple(scans.aps[ap] for ap in heard), centres, to_dbm(power), count)
+
+    def __len__(self) -> int:
+        return len(self.xy)
+
+    def take(self, rows: np.ndarray) -> "FloorPoints":
+        return FloorPoints(self.aps, self.xy[rows], self.dbm[rows], self.count[rows])
