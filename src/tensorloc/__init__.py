@@ -11,12 +11,16 @@ if TYPE_CHECKING:
     from tensorloc.runtime.fix import Fix as Fix
     from tensorloc.runtime.model import Model as Model
     from tensorloc.runtime.model import load as load
+    from tensorloc.survey.reading import read_scans as read_scans
+    from tensorloc.survey.reading import read_survey as read_survey
 
 _HOMES = {
     "Fix": "runtime.fix",
     "InputError": "runtime.errors",
     "Model": "runtime.model",
     "load": "runtime.model",
+    "read_scans": "survey.reading",
+    "read_survey": "survey.reading",
 }
 __all__ = sorted(_HOMES)
 

@@ -21,3 +21,11 @@ class GeoTransform:
         degrees = terms @ np.array(self.to_degrees).T
         degrees[..., 1] = (degrees[..., 1] + 180) % 360 - 180
         return degrees
+
+    def metres(self, degrees: np.ndarray) -> np.ndarray:
+        """The inverse of `degrees`, for points within some tens of kilometres of the origin."""
+        inverse = np.linalg.inv(np.array(self.to_degrees)[:, 1:3])
+        xy = np.zeros(np.shape(degrees))
+        for _ in range(8):
+            xy += ((degrees - self.degrees(xy) + 180) % 360 - 180) @ inverse.T
+        return xy
