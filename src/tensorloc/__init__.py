@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from tensorloc.runtime.fix import Fix as Fix
     from tensorloc.runtime.model import Model as Model
     from tensorloc.runtime.model import load as load
+    from tensorloc.sparse.coding import sparse_code as sparse_code
     from tensorloc.survey.reading import read_scans as read_scans
     from tensorloc.survey.reading import read_survey as read_survey
 
@@ -21,6 +22,7 @@ _HOMES = {
     "load": "runtime.model",
     "read_scans": "survey.reading",
     "read_survey": "survey.reading",
+    "sparse_code": "sparse.coding",
 }
 __all__ = sorted(_HOMES)
 
