@@ -25,7 +25,8 @@ _OPTIONS = {
     "encoding": Annotated[str | None, _option("The encoding of text that is not Unicode, such as cp1252.")],
     "part": Annotated[Part | None, _option("Which half of a .mat collection.")],
     "floor_per_file": Annotated[
-        bool | None, _option("Files without floor labels are a floor each.", "--floor-per-file")
+        bool | None,
+        _option("Files without floor labels are a floor each.", "--floor-per-file/--no-floor-per-file"),
     ],
 }
 
@@ -35,7 +36,7 @@ def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(*arguments: Any, **given: Any) -> None:
-        reading = {name: value for name in _OPTIONS if (value := given.pop(name, None))}
+        reading = {name: value for name in _OPTIONS if (value := given.pop(name, None)) not in (None, [], ())}
         if "columns" in reading:
             reading["columns"] = dict(pair.partition("=")[::2] for pair in reading["columns"])
         command(*arguments, **given, reading=reading)

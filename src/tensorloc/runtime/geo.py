@@ -5,6 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 
+def quadratic_terms(xy: np.ndarray) -> np.ndarray:
+    x, y = xy[..., 0], xy[..., 1]
+    return np.stack([np.ones_like(x), x, y, x * x, x * y, y * y], axis=-1)
+
+
 @dataclass(frozen=True)
 class GeoTransform:
     """A site's frame: x metres east and y metres north of an origin.
@@ -16,9 +21,7 @@ class GeoTransform:
 
     def degrees(self, xy: np.ndarray) -> np.ndarray:
         """Latitude and longitude, on the last axis, of points in metres."""
-        x, y = xy[..., 0], xy[..., 1]
-        terms = np.stack([np.ones_like(x), x, y, x * x, x * y, y * y], axis=-1)
-        degrees = terms @ np.array(self.to_degrees).T
+        degrees = quadratic_terms(xy) @ np.array(self.to_degrees).T
         degrees[..., 1] = (degrees[..., 1] + 180) % 360 - 180
         return degrees
 

@@ -8,7 +8,7 @@ from tensorloc.runtime.floors import FloorKey
 _NUMBER = re.compile(r"[-+]?\d{1,15}([.,]\d{1,15})?")
 
 
-def _identity(label: str) -> str:
+def label_identity(label: str) -> str:
     label = " ".join(label.replace("\N{MINUS SIGN}", "-").casefold().split())
     return (
         repr(float(label.replace(",", ".")) + 0.0).removesuffix(".0") if _NUMBER.fullmatch(label) else label
@@ -17,7 +17,7 @@ def _identity(label: str) -> str:
 
 def floor_identity(key: FloorKey) -> FloorKey:
     """What spellings of one floor share: `2`, `02` and `2.0` are one, and so are `b1` and `B1`."""
-    return FloorKey(*map(_identity, key))
+    return FloorKey(*map(label_identity, key))
 
 
 def _height(label: str) -> tuple:
@@ -32,7 +32,7 @@ def _height(label: str) -> tuple:
 
 
 def merge_floors(keys: Sequence[FloorKey]) -> tuple[tuple[FloorKey, ...], list[int]]:
-    """The distinct floors in order, and which of them each key is. Of several spellings the shortest stays."""
+    """The distinct floors in order, and which of them each key is. The shortest spelling stays."""
     identities = [floor_identity(key) for key in keys]
     buildings: dict[str, str] = {}
     floors: dict[FloorKey, str] = {}

@@ -11,7 +11,7 @@ from tensorloc.survey.survey import Survey
 
 
 def survey_csv(survey: Survey) -> Iterator[str]:
-    """The lines of a wide CSV that `read_survey` reads back as this survey, in degrees if it was in degrees."""
+    """The lines of a wide CSV that reads back as this survey, in degrees if it was in degrees."""
     scans = survey.scans
     places = survey.geo.degrees(survey.xy).round(10) if survey.geo else survey.xy
     columns = dict(zip(("latitude", "longitude") if survey.geo else "xy", places.T.tolist(), strict=True))

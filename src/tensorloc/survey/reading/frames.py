@@ -1,0 +1,113 @@
+"""Tables with typed columns: DataFrames, Parquet and the .mat collection."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, BinaryIO
+
+import numpy as np
+import pandas as pd
+
+from tensorloc.runtime.errors import InputError
+from tensorloc.survey.cells import cell_text
+from tensorloc.survey.reading.limits import within_limit
+from tensorloc.survey.reading.recording import Job
+from tensorloc.survey.reading.table import Cells, Coded, Table
+
+BLOCK_CELLS = 4_000_000
+
+
+class FrameBlock:
+    def __init__(self, frame: pd.DataFrame, line: int) -> None:
+        self._frame = frame
+        self.line = line + np.arange(len(frame))
+        self.filled = frame.notna().to_numpy().any(axis=1)
+
+    def column(self, index: int) -> Coded:
+        cells = self._frame.iloc[:, index]
+        try:
+            code, values = pd.factorize(cells)
+        except TypeError:  # lists and the like
+            code, values = pd.factorize(cells.astype(str))
+        texts = [cell_text(value) for value in values.tolist()] + [""] * bool((code < 0).any())
+        return Coded(texts, code % max(len(texts), 1))
+
+    def cells(self, wanted: np.ndarray, is_unheard: Callable[[str | float], bool]) -> Iterable[Cells]:
+        numeric = np.array([dtype.kind in "iuf" for dtype in self._frame.dtypes], bool)
+        columns = np.flatnonzero(wanted & numeric)
+        values = self._frame.iloc[:, columns].to_numpy(np.float32, na_value=np.nan).T.ravel()
+        keep = ~np.isnan(values)
+        sample, counts = np.unique(values[:: len(values) // 256 + 1], return_counts=True)
+        if len(sample) and is_unheard(float(common := sample[counts.argmax()])):
+            keep &= values != common
+        column, row = np.divmod(np.flatnonzero(keep), len(self.line))
+        code, distinct = pd.factorize(values[keep])
+        yield Cells(row, columns[column], distinct.tolist(), code)
+        for index in np.flatnonzero(wanted & ~numeric):
+            yield Cells(np.arange(len(self.line)), np.full(len(self.line), index), *self.column(index))
+
+
+def _block_rows(columns: int) -> int:
+    return max(BLOCK_CELLS // max(columns, 1), 1)
+
+
+def _blocks(frames: Iterable[pd.DataFrame]) -> Iterator[FrameBlock]:
+    line = 1
+    for frame in frames:
+        yield FrameBlock(frame, line)
+        line += len(frame)
+
+
+def frame_table(name: str, frame: Any) -> Table:
+    """From pandas, or from what converts to it, such as Polars and Arrow. Named index levels are columns."""
+    frame = frame if isinstance(frame, pd.DataFrame) else frame.to_pandas()
+    if levels := [level for level in frame.index.names if level is not None and level not in frame.columns]:
+        frame = pd.concat([frame.index.to_frame(index=False)[levels], frame.reset_index(drop=True)], axis=1)
+    step = _block_rows(frame.shape[1])
+    parts = (frame.iloc[start : start + step] for start in range(0, len(frame), step))
+    return Table(name, [cell_text(heading) for heading in frame.columns], _blocks(parts))
+
+
+def parquet_table(name: str, file: BinaryIO) -> Table:
+    import pyarrow
+    import pyarrow.parquet
+
+    damaged = InputError("not a whole Parquet file")
+    try:
+        parquet = pyarrow.parquet.ParquetFile(file)
+    except (pyarrow.ArrowException, OSError, ValueError):
+        raise damaged from None
+    header = parquet.schema_arrow.names
+    within_limit(parquet.metadata.num_rows, "rows")
+    within_limit(parquet.metadata.num_rows * len(header), "bytes")
+
+    def parts() -> Iterator[pd.DataFrame]:
+        try:
+            for batch in parquet.iter_batches(_block_rows(len(header))):
+                yield batch.to_pandas(ignore_metadata=True)
+        except (pyarrow.ArrowException, OSError, ValueError):
+            raise damaged from None
+
+    return Table(name, header, _blocks(parts()))
+
+
+def mat_table(name: str, file: BinaryIO, job: Job) -> Table:
+    """One half of a `database` struct, whose labels are x, y, z, floor and building."""
+    from scipy.io import loadmat
+
+    part = job.options.get("part", "training" if job.placed else "test")
+    try:
+        content = loadmat(file, variable_names=["database"])
+    except Exception:  # SciPy raises a dozen kinds for a damaged file
+        raise InputError("not a whole MATLAB file of version 7 or earlier") from None
+    try:
+        struct = content["database"][0, 0]
+        dbm, labels = (
+            np.asarray(struct[f"{part}Macs"], np.float32),
+            np.asarray(struct[f"{part}Labels"], float),
+        )
+        frame = pd.DataFrame(dbm, columns=[f"ap{number + 1:03}" for number in range(dbm.shape[1])])
+        places = pd.DataFrame(labels[:, [0, 1, 3, 4]], frame.index, ["x", "y", "floor", "building"])
+    except (KeyError, ValueError, IndexError, TypeError):
+        raise InputError(f"no struct `database` with {part}Macs and five columns of {part}Labels") from None
+    other = "test" if part == "training" else "training"
+    job.notes.append(f"Left out the {other} scans of {name}; --part {other} reads those.")
+    return frame_table(name, pd.concat([places, frame], axis=1))

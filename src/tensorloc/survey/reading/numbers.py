@@ -1,0 +1,83 @@
+"""Numbers as people and spreadsheets write them."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+_MISSING = {
+    "",
+    "na",
+    "n/a",
+    "n.a.",
+    "#n/a",
+    "<na>",
+    "nan",
+    "nat",
+    "null",
+    "none",
+    "nil",
+    "\\n",
+    "-",
+    "--",
+    "?",
+}
+_PLAIN = str.maketrans(
+    "\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}",
+    "---",
+    " \t'%°\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}",
+)
+
+
+def is_missing(text: str) -> bool:
+    return text.lower().translate(_PLAIN).strip() in _MISSING
+
+
+def numbers(texts: Sequence[str | float], unit: str = "") -> tuple[np.ndarray, np.ndarray]:
+    """The values, with NaN for none, and which cells hold something that is no number.
+
+    A comma is a decimal mark. `unit` may follow a number.
+    """
+    bad = np.zeros(len(texts), bool)
+    with suppress(ValueError):
+        return np.array(texts, float), bad
+    values = np.full(len(texts), np.nan)
+    for index, text in enumerate(map(str, texts)):
+        try:
+            values[index] = float(text.replace(",", "."))
+        except ValueError:
+            try:
+                values[index] = float(text.lower().translate(_PLAIN).removesuffix(unit).replace(",", "."))
+            except ValueError:
+                bad[index] = not is_missing(text)
+    return values, bad
+
+
+def without_thousands(texts: list[str], comma_separated: bool) -> tuple[list[str], np.ndarray]:
+    """Numbers without their thousands marks, and which are ambiguous.
+
+    Whether 1,234 is about one or about a thousand is settled by how the other numbers use each mark.
+    """
+    unsure = np.zeros(len(texts), bool)
+    if not any("," in text for text in texts):
+        return texts, unsure
+    texts = [text.translate(_PLAIN) for text in texts]
+    decimal, grouping = set(), set()
+    either: dict[int, str] = {}
+    for index, text in enumerate(texts):
+        if short := re.fullmatch(r"-?[1-9]\d{0,2}([.,])\d{3}", text):
+            either[index] = short[1]
+        elif long := re.fullmatch(r"-?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?", text):
+            grouping.add(long[1])
+            texts[index] = text.replace(long[1], "")
+        else:
+            decimal.update(mark for mark in ".," if mark in text)
+    if not decimal and not comma_separated and set(either.values()) == {","}:
+        decimal = {","} - grouping
+    for index, mark in either.items():
+        if mark in grouping and mark not in decimal:
+            texts[index] = texts[index].replace(mark, "")
+        else:
+            unsure[index] = mark not in decimal and not grouping - {mark}
+    return texts, unsure

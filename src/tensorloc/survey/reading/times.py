@@ -1,0 +1,69 @@
+"""Times in seconds, from numbers, ISO 8601 and the dates that spreadsheets write."""
+
+import re
+from datetime import UTC, datetime
+
+import numpy as np
+
+from tensorloc.runtime.errors import InputError
+from tensorloc.survey.reading.numbers import is_missing, numbers, without_thousands
+from tensorloc.survey.reading.recording import quoted
+
+_PER_SECOND = {"s": 1, "ms": 1e3, "millis": 1e3, "us": 1e6, "ns": 1e9}
+_SPELT = (
+    r"(?:(\d{1,4})([-/.])(\d\d?)\2(\d{1,4})[,T ]*)?"
+    r"(?:(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*([ap]m)?)?\s*(?:utc|gmt|z)?"
+)
+
+
+def seconds(texts: list[str], unit: str, relative: bool) -> np.ndarray:
+    """NaN for an empty cell. Times with no zone count as UTC. If `relative`, only differences matter."""
+    values, bad = numbers(without_thousands(texts, comma_separated=False)[0] if texts else texts)
+    if bad.any():
+        return _moments([text.strip() for text in texts], relative)
+    values[np.isinf(values)] = np.nan
+    # Seconds since 1970 reach 1e11 in the year 5138, and milliseconds passed it in 1973.
+    size = np.abs(values[~np.isnan(values)]).max(initial=0)
+    return values / _PER_SECOND.get(unit, 1000.0 ** sum(size > limit for limit in (1e11, 1e14, 1e17)))
+
+
+def _moments(texts: list[str], relative: bool) -> np.ndarray:
+    values = np.full(len(texts), np.nan)
+    spelt = {}
+    for index, text in enumerate(texts):
+        try:
+            moment = datetime.fromisoformat(text)
+            values[index] = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        except ValueError:
+            if is_missing(text):
+                continue
+            if not (parts := re.fullmatch(_SPELT, " ".join(text.split()), re.IGNORECASE)):
+                raise InputError(f"{quoted(text)} is neither seconds nor an ISO 8601 time") from None
+            spelt[index] = parts.groups()
+    midnights = _midnights({parts[:4] for parts in spelt.values() if parts[0]}, relative)
+    for index, parts in spelt.items():
+        hour, minute, second = (float((part or "0").replace(",", ".")) for part in parts[4:7])
+        if parts[7]:
+            hour = hour % 12 + 12 * (parts[7].lower() == "pm")
+        values[index] = midnights.get(parts[:4], 0) + 3600 * hour + 60 * minute + second
+    return values
+
+
+def _midnights(dates: set[tuple[str, ...]], relative: bool) -> dict[tuple[str, ...], float]:
+    """The start of each date, read day first or month first, whichever all of them allow."""
+    readings = []
+    for day_first in (True, False):
+        try:
+            readings.append({date: _midnight(*date, day_first) for date in dates})  # type: ignore[call-arg]
+        except ValueError:
+            continue
+    if readings and (readings[0] == readings[-1] or (relative and len(dates) == 1)):
+        return readings[0]
+    a, mark, b, c = min(dates)
+    cause = "could have the day or the month first" if readings else "are not all valid"
+    raise InputError(f"dates such as {mark.join((a, b, c))} {cause}; write them as ISO 8601 (2024-01-31)")
+
+
+def _midnight(a: str, mark: str, b: str, c: str, day_first: bool) -> float:
+    year, month, day = (a, b, c) if len(a) == 4 else (c, b, a) if day_first or mark == "." else (c, a, b)
+    return datetime(int(year) + 2000 * (len(year) < 3), int(month), int(day), tzinfo=UTC).timestamp()
