@@ -41,7 +41,7 @@ def locate(
         raise InputError(
             f"{model}: GeoJSON needs latitude and longitude, and this model's survey was in metres"
         )
-    heard = read_scans(scans, **reading)
+    heard = read_scans(scans, aps=loaded.aps, warn=lambda line: print(line, file=sys.stderr), **reading)
     if track and heard.time is None:
         raise InputError(f"{scans[0]}: --track needs a time column; name it with --column time=HEADER")
     fixes = loaded.track(heard) if track else loaded.locate_many(heard)

@@ -76,7 +76,7 @@ class FloorPlan:
 def read_plan(path: str | os.PathLike[str], geo: GeoTransform | None = None) -> FloorPlan:
     """From the path of a plan's JSON, or of an image with a JSON of the same name beside it."""
     given = Path(path)
-    sidecar = given.with_suffix(".json")
+    sidecar = given if given.suffix.lower() == ".json" else given.with_suffix(".json")
     try:
         if not sidecar.exists() and given.exists():
             raise InputError(f"a floor plan needs {sidecar.name} beside it, to give its scale and origin")
@@ -97,7 +97,7 @@ def read_plans(
     floors = tuple(floors)
     plans: dict[FloorKey, FloorPlan] = {}
     for path in map(Path, paths):
-        files = sorted(path.glob("*.json")) if path.is_dir() else [path]
+        files = sorted(path.glob("*.[jJ][sS][oO][nN]")) if path.is_dir() else [path]
         if not files:
             raise InputError(f"{path}: no floor plan's JSON in this folder")
         for file in files:

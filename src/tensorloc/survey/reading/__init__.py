@@ -19,11 +19,12 @@ from tensorloc.survey.options import Part, ReadingOptions, Rss, Units
 from tensorloc.survey.reading.limits import REACH, within_limit
 from tensorloc.survey.reading.recording import Job, Recording, counted, quoted
 from tensorloc.survey.reading.sources import read_sources
+from tensorloc.survey.reading.table import Coded
 from tensorloc.survey.survey import Survey
 
 
 def read_survey(source: Any, *, geo: GeoTransform | None = None, **options: Unpack[ReadingOptions]) -> Survey:
-    """Read a survey from a path, a folder, "-" (standard input), an open file, a DataFrame, or a list of these.
+    """Read a survey from a path, a folder, "-" (standard input), an open file, a DataFrame, or a list.
 
     Places in degrees are put in the frame `geo`, such as a model's, or else in a new one around them.
     APs and floors come sorted, so the layout of a file does not change the result.
@@ -35,7 +36,8 @@ def read_survey(source: Any, *, geo: GeoTransform | None = None, **options: Unpa
     recordings = [recording for recording in read if len(recording.line)]
     if not any(len(recording.scans.dbm) for recording in recordings):
         cause = "no scan heard any AP" if recordings else "no scans with a place"
-        raise InputError(f"{read[0].name}: {cause}. {' '.join(job.sentences())}".strip())
+        reasons = [f"{counted(count, noun)} {reason}" for (noun, reason), count in job.left_out.items()]
+        raise InputError(f"{read[0].name}: {'; left out '.join([cause, *reasons])}")
     xy, geo = common_frame(recordings, geo, job)
     floors, floor = common_floors(recordings, job)
     file = np.repeat(np.arange(len(recordings)), [len(recording.line) for recording in recordings])
@@ -126,6 +128,5 @@ def _joined(parts: Sequence[Scans]) -> Scans:
 
 
 def _heard_aps_only(scans: Scans) -> Scans:
-    heard = np.bincount(scans.ap, minlength=len(scans.aps)) > 0
-    aps = tuple(name for name, was_heard in zip(scans.aps, heard, strict=True) if was_heard)
-    return replace(scans, aps=aps, ap=(heard.cumsum(dtype=np.int32) - 1)[scans.ap])
+    aps, ap = Coded(list(scans.aps), scans.ap).pruned()
+    return replace(scans, aps=tuple(aps), ap=ap)

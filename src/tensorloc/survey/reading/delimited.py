@@ -2,27 +2,59 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from tensorloc.survey.reading.header import HEAD_ROWS, find_header
+from tensorloc.survey.reading.limits import within_limit
 from tensorloc.survey.reading.recording import Job, NoTableError, RowError
 from tensorloc.survey.reading.table import Cells, Coded, Table
 
 _OWN_SEPARATOR = "\x1f"
 _WORDS = 8
 """Cells are compared as up to this many 8-byte words."""
+_SCATTER = np.uint64(0x9E3779B97F4A7C15)
 _MASKS = np.array([2 ** (8 * length) - 1 for length in range(9)], np.uint64)
 
 
-class TextBlock:
-    """Lines with no quotes in them. Only cells that hold something are indexed, so empty ones cost little."""
+def _without_filler(raw: bytes, separator: str) -> tuple[bytes, str]:
+    """Text that has no empty cell and is mostly one short text, such as 100, with that text's cells emptied."""
+    sample = raw[1:2000].replace(b"\n", separator.encode()).split(separator.encode())
+    filler, count = Counter(sample).most_common(1)[0]
+    if not 0 < len(filler) <= 8 or count < max(len(sample) / 2, 100):
+        return raw, ""
+    data = np.frombuffer(raw, np.uint8)
+    gap = (data == ord("\n")) | (data == ord(separator))
+    if (gap[1:] & gap[:-1]).any():
+        return raw, ""
+    size = len(data) - len(filler) - 1
+    before_filler = gap[:size] & gap[-size:]
+    for at, byte in enumerate(filler, 1):
+        before_filler &= data[at : at + size] == byte
+    keep = np.ones(len(data), bool)
+    for at in range(1, len(filler) + 1):
+        keep[at : at + size] ^= before_filler
+    return data.compress(keep).tobytes(), filler.decode()
 
-    def __init__(self, text: str, separator: str, columns: int, line: np.ndarray | int) -> None:
-        self._bytes = b"\n" + text.encode() + bytes(8 * _WORDS)
-        data = np.frombuffer(self._bytes, np.uint8)[: -8 * _WORDS]
+
+class TextBlock:
+    """Lines with no quotes in them. Empty cells cost little, since only the others are indexed.
+
+    `_filler` is what the cells that are not indexed hold.
+    """
+
+    def __init__(
+        self, text: str, separator: str, columns: int, line: np.ndarray | int, thin: bool = True
+    ) -> None:
+        self._arguments = text, separator, columns, line
+        raw, self._filler = b"\n" + text.encode(), ""
+        if thin and columns > 20:
+            raw, self._filler = _without_filler(raw, separator)
+        self._bytes = raw + bytes(8 * _WORDS)
+        data = np.frombuffer(raw, np.uint8)
         # Element i is the eight bytes after byte i.
         self._words = np.ndarray(len(self._bytes) - 8, "<u8", self._bytes, offset=1, strides=(1,))
         ends_line = data == ord("\n")
@@ -39,23 +71,24 @@ class TextBlock:
         widths = np.diff(gaps)
 
         # A blank line is no row, except in a table of one column.
-        is_row = (widths > 1) | (counts > 0) | (columns == 1)
+        filled = (counts > 0) | bool(self._filler)
+        is_row = (widths > 1) | filled | (columns == 1)
         self._row = np.repeat(is_row.cumsum(dtype=np.int32) - 1, counts)
-        self.lines = len(counts)
+        self._columns, self.lines = columns, len(counts)
         self.line = (line + np.arange(self.lines) if isinstance(line, int) else line)[is_row]
-        self.filled, self.widths = counts[is_row] > 0, widths[is_row]
+        self.filled, self.widths = filled[is_row], widths[is_row]
         if widths.max(initial=0) > columns:
             self._drop_surplus(columns)
 
     def _drop_surplus(self, columns: int) -> None:
         inside = self._column < columns
         surplus = np.flatnonzero(~inside)
-        if len(surplus) and (held := self._coded(surplus).mapped(lambda text: bool(text.strip()))).any():
-            row = self._row[surplus[held.argmax()]]
-            raise RowError(
-                self.line[row],
-                f"{self.widths[row]} cells under a header of {columns}; a cell with the separator in it needs quotes",
-            )
+        faulty = self._row[surplus[self._coded(surplus).mapped(str.strip) != ""]] if len(surplus) else surplus
+        faulty = np.flatnonzero(self.widths > columns) if self._filler else faulty
+        if len(faulty):
+            row = faulty[0]
+            cause = f"{self.widths[row]} cells under a header of {columns}"
+            raise RowError(self.line[row], f"{cause}; a cell with the separator in it needs quotes")
         self._start, self._length = self._start[inside], self._length[inside]
         self._row, self._column = self._row[inside], self._column[inside]
 
@@ -64,39 +97,44 @@ class TextBlock:
         texts, held = self._coded(cells)
         if len(cells) == len(self.line):
             return Coded(texts, held)
-        code = np.full(len(self.line), len(texts))
+        code = len(texts) + (self.widths <= index)
         code[self._row[cells]] = held
-        return Coded([*texts, ""], code)
+        return Coded([*texts, self._filler, ""], code).pruned()
 
     def cells(self, wanted: np.ndarray, is_unheard: Callable[[str | float], bool]) -> Iterable[Cells]:
-        keep = wanted.take(self._column)
-        # A table that spells "not heard" out is mostly that one text, which is best dropped before sorting.
-        texts, code = self._coded(np.flatnonzero(keep[:256]))
-        common = texts[np.bincount(code).argmax()] if texts else ""
-        if 0 < len(spelt := common.encode()) <= 8 and is_unheard(common):
-            differs = (self._words[self._start] & _MASKS[len(spelt)]) != int.from_bytes(spelt, "little")
-            keep &= differs | (self._length != len(spelt))
-        cells = np.flatnonzero(keep)
-        yield Cells(self._row[cells], self._column[cells], *self._coded(cells))
+        if self._filler and not is_unheard(self._filler):
+            return TextBlock(*self._arguments, thin=False).cells(wanted, is_unheard)
+        cells = np.flatnonzero(wanted.take(self._column))
+        return [Cells(self._row[cells], self._column[cells], *self._coded(cells))]
 
     def _coded(self, cells: np.ndarray) -> Coded:
+        """Cells that hash alike share the text of one of them. One that differs from it keeps its own."""
         start, length = self._start[cells], self._length[cells]
         offsets = range(0, min(length.max(initial=1), 8 * _WORDS), 8)
         words = [self._words[start + at] & _MASKS.take(length - at, mode="clip") for at in offsets]
-        key = words[0]
+        key = words[0] * _SCATTER
         for word in words[1:]:
-            key = (key ^ (key >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15) + word
-        distinct, code = np.unique(key, return_inverse=True)
-        example = np.empty(len(distinct), int)
-        example[code] = np.arange(len(code))
-        if len(words) > 1:
-            # Such a key is a hash. A cell that may differ from its key's example gets a code of its own.
-            twin = example[code]
-            apart = np.flatnonzero(np.any([length > 8 * _WORDS, *(w != w[twin] for w in words)], axis=0))
-            code[apart] = len(example) + np.arange(len(apart))
-            example = np.concatenate([example, apart])
-        spans = zip((start[example] + 1).tolist(), length[example].tolist(), strict=True)
-        return Coded([self._bytes[at : at + size].decode() for at, size in spans], code)
+            key = (key ^ (key >> np.uint64(29)) ^ word) * _SCATTER
+        bits = len(cells).bit_length() + 2
+        slot, own = (key >> np.uint64(64 - bits)).view(np.int64), np.arange(len(cells))
+        holder = np.empty(2**bits, np.int64)
+        holder[slot] = own
+        example = holder.take(slot)
+        apart = length > 8 * _WORDS
+        for word in words:
+            apart |= word != word.take(example)
+        np.copyto(example, own, where=apart)
+        kept = np.flatnonzero(example == own)
+        own[kept] = np.arange(len(kept))
+        return Coded(self._texts(start[kept], length[kept]), own.take(example))
+
+    def _texts(self, start: np.ndarray, length: np.ndarray) -> list[str]:
+        """Decoded in one go, each with the gap before it turned into a line feed."""
+        begins = (length + 1).cumsum() - (length + 1)
+        picked = np.repeat(start - begins, length + 1)
+        joined = np.frombuffer(self._bytes, np.uint8).take(picked + np.arange(len(picked)))
+        joined[begins] = ord("\n")
+        return joined.tobytes().decode().split("\n")[1:]
 
 
 def block_of_rows(rows: Iterable[Sequence[str]], columns: int, line: np.ndarray | int) -> TextBlock:
@@ -161,6 +199,7 @@ def text_blocks(
             raise RowError(block.line[-1], "the file ends in the middle of this row; was it cut short?")
         yield block
         text, line = "", line + count
+        within_limit(line, "rows")
 
 
 def _without_remarks(text: str, separator: str, header: str) -> str:

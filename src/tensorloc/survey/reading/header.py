@@ -44,12 +44,13 @@ _WORDS = {word for words in ROLES.values() for word in words}
 _UNITS = "m|metres|meters|cm|mm|ft|feet|px|pixels|deg|degrees|s|ms|millis|us|ns|dbm|pct|percent"
 _UNIT = re.compile(rf"(.+?)(?:[(\[]([^(\[]*)[)\]]|[ _,/-](?:in )?({_UNITS}))")
 _NEVER_AP = re.compile(
-    r"(|unnamed|index|idx|indexlevel|row|no|nr|n|count|seq|name|label|notes?|comments?|room|zone|area|site"
+    r"(|unnamed\d*|index|idx|indexlevel\d"
+    r"|row|no|nr|n|count|seq|name|label|notes?|comments?|room|zone|area|site"
     r"|space|scene|relativeposition|sampletimes|model|session|z|posz|zpos|zcoord|alt|altitude|elevation|height"
     r"|depth|heading|bearing|azimuth|direction|orientation|angle|theta|phi|yaw|pitch|roll|compass|tilt|speed"
     r"|accuracy|error|radius|status|temp|temperature|pressure|humidity|battery|noise|noisefloor|snr|txpower"
     r"|offset|timezone|utcoffset|freq|frequency|channel|rsrp|rsrq|(mean|avg|min|max)rssi?"
-    r"|(acc|accel|gyr|gyro|mag|magn|magnetic|magnetometer|rot|[abgmqv])[xyzw])(id)?(?:(?<=unnamed)\d+)?"
+    r"|(acc|accel|gyr|gyro|mag|magn|magnetic|magnetometer|rot|[abgmqv])[xyzw])(id)?"
 )
 _LIKE_AP = re.compile(
     r"(?:[0-9a-f]{2}[:_.-]){5}[0-9a-f]{2}|[0-9a-f]{8}-[0-9a-f]{4}-"
@@ -128,7 +129,7 @@ def understand(header: Sequence[str], job: Job) -> Layout:
     for column in free:
         if column in opted_out:
             continue
-        if _LIKE_AP.search(names[column]):
+        if names[column] in job.aps or _LIKE_AP.search(names[column]):
             named.append(column)
         else:
             words[column] = word_and_unit(header[column])[0]
@@ -147,15 +148,16 @@ def understand(header: Sequence[str], job: Job) -> Layout:
     _claim([role for role in ROLES if role not in _LONG_ONLY], words, roles, header)
     _choose_axes(roles, header, job)
 
-    unsure = []
-    for column, word in words.items():
-        if column in roles.values() or "rss" in roles:
-            continue
-        if names[column] in job.aps:
-            named.append(column)
-        elif word not in _WORDS and not _NEVER_AP.fullmatch(word.replace("indexlevel0", "index")):
-            unsure.append(column)
-    return Layout(header, roles, sorted(named), unsure)
+    unsure = [
+        column
+        for column, word in words.items()
+        if column not in roles.values() and "rss" not in roles and _may_be_ap(word)
+    ]
+    return Layout(header, roles, named, unsure)
+
+
+def _may_be_ap(word: str) -> bool:
+    return word in ("east", "north") or not (word in _WORDS or _NEVER_AP.fullmatch(word))
 
 
 def _given_roles(names: list[str], job: Job) -> dict[str, int]:

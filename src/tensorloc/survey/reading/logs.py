@@ -13,7 +13,7 @@ from tensorloc.survey.reading.delimited import text_blocks
 from tensorloc.survey.reading.limits import within_limit
 from tensorloc.survey.reading.recording import Job, Recording, RowError, gather
 from tensorloc.survey.reading.signals import fresh, opts_out, possible, signals, without_opted_out
-from tensorloc.survey.reading.table import Table
+from tensorloc.survey.reading.table import Coded, Table
 
 
 @dataclass
@@ -114,9 +114,7 @@ def _placed(name: str, walk: Walk, readings: np.ndarray, in_degrees: bool, job: 
     dbm = signals(levels.tolist(), job)[0][level]
     heard = ~np.isnan(dbm) & fresh(time - seen, job) & without_opted_out(ap, opted_out > 0, job)
     heard[heard] = possible(dbm[heard], np.flatnonzero(heard), line, name, job)
-    used, ap = np.unique(ap[heard], return_inverse=True)
-    spellings = list(walk.names)
-    names = [canonical_ap(spellings[index]) for index in used.tolist()]
+    names, ap = Coded([canonical_ap(name) for name in walk.names], ap[heard]).pruned()
     scans = gather(names, len(moments), sweep[heard], ap, dbm[heard], moments, job)
     if not job.placed:
         return Recording(name, scans, line[first])

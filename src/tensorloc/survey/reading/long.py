@@ -9,7 +9,7 @@ from tensorloc.runtime.errors import InputError
 from tensorloc.survey.labels import label_identity
 from tensorloc.survey.reading import roles
 from tensorloc.survey.reading.header import Layout, ap_name
-from tensorloc.survey.reading.numbers import is_missing
+from tensorloc.survey.reading.numbers import is_missing, numbers, without_thousands
 from tensorloc.survey.reading.recording import Job, Recording, RowError, gather, quoted
 from tensorloc.survey.reading.signals import fresh, opts_out, possible, signals, without_opted_out
 from tensorloc.survey.reading.table import Coded, RowCollector, Rows, Table, first_appearances
@@ -17,6 +17,7 @@ from tensorloc.survey.reading.times import seconds
 
 PAUSE = 0.5
 """Where every reading has a time of its own, a pause of this many seconds ends a sweep."""
+LONGEST_SWEEP = 60.0
 
 
 def read_long(table: Table, layout: Layout, job: Job) -> Recording:
@@ -54,16 +55,13 @@ def read_long(table: Table, layout: Layout, job: Job) -> Recording:
     if any(map(opts_out, network.texts)):
         heard &= without_opted_out(ap, network.mapped(opts_out), job)
 
-    used = np.bincount(ap[heard], minlength=len(names)) > 0
-    names = [name for name, use in zip(names, used, strict=True) if use]
-    ap = (used.cumsum(dtype=np.int32) - 1)[ap[heard]]
+    names, ap = Coded(names, ap[heard]).pruned()
     scans = gather(
         names, len(first), sweep[heard], ap, dbm[heard], None if time is None else time[first], job
     )
     if len(first) == len(sweep) > 20 and len(names) > 1:
-        job.warnings.append(
-            f"Every scan in {table.name} has one reading; name the column that groups them with --column scan=HEADER."
-        )
+        remedy = "name the column that groups them with --column scan=HEADER"
+        job.warnings.append(f"Every scan in {table.name} has one reading; {remedy}.")
     return roles.recording(table, layout, scans, rows.take(first), job)
 
 
@@ -79,33 +77,42 @@ def _sweeps(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each sweep's first row, and each row's sweep. A sweep has one place, phone, and scan number or time."""
     columns = rows.columns
-    shared = [
-        role for role in (*roles.axes(layout), "floor", "building", "device", "scan") if role in columns
+    codes = [
+        np.zeros(len(ap), np.int32),
+        *(columns[role].code for role in ("device", "scan") if role in columns),
     ]
-    codes = [np.zeros(len(ap), np.int32), *(_respelt(columns[role], label_identity).code for role in shared)]
+    codes += [
+        _respelt(columns[role], label_identity).code for role in ("floor", "building") if role in columns
+    ]
+    for texts, code in (columns[role] for role in roles.axes(layout)):
+        plain = numbers(without_thousands(texts, comma_separated=False)[0], "m")[0]
+        codes.append(np.unique(plain, return_inverse=True)[1].astype(np.int32)[code])
     # An "id" may number the scans, or just the rows.
     if "point" in columns and np.count_nonzero(np.diff(columns["point"].code)) < len(ap) / 2:
         codes.append(columns["point"].code)
     first, group = first_appearances(*codes)
-    if not len(ap):
+    if len(ap) < 2:
         return first, group
-    clock = [columns[role].code for role in ("date", "time") if role in columns]
-    if "scan" in columns and not (clock and _repeats(group, ap).max() >= 0):
-        return first, group
+    steps = np.full(len(ap), np.nan)
+    if time is not None:
+        order = group.argsort(kind="stable")
+        steps[order[1:]] = np.abs(np.diff(time[order]))
+    if "scan" in columns:
+        # Numbers that start again in each session are told apart by their times.
+        late = steps > LONGEST_SWEEP
+        late[first] = False
+        return _split(group, late) if late.any() else (first, group)
     pauses = np.zeros(len(ap), bool)
-    if clock:
+    if clock := [columns[role].code for role in ("date", "time") if role in columns]:
         timed = first_appearances(group, *clock)
-        steps = np.full(len(ap), np.inf) if time is None else np.abs(np.diff(time, prepend=np.inf))
-        if len(timed[0]) > len(ap) / 2 and np.median(steps) < PAUSE:
-            if "scan" in columns:
-                return first, group
+        if len(timed[0]) > len(ap) / 2 and np.mean(steps < PAUSE) >= 0.5:
             pauses = steps > PAUSE
         else:
             first, group = timed
             # A few repeats are duplicate rows. Many are several sweeps within one tick of a coarse clock.
-            if "scan" in columns or np.mean(_repeats(group, ap) >= 0) < 0.25:
+            if np.mean(_repeats(group, ap) >= 0) < 0.25:
                 return first, group
-    return first_appearances(group, _turns(group, ap, pauses))
+    return _split(group, _beginnings(group, ap, pauses))
 
 
 def _repeats(group: np.ndarray, ap: np.ndarray) -> np.ndarray:
@@ -119,16 +126,20 @@ def _repeats(group: np.ndarray, ap: np.ndarray) -> np.ndarray:
     return earlier
 
 
-def _turns(group: np.ndarray, ap: np.ndarray, pauses: np.ndarray) -> np.ndarray:
-    """Number the sweeps within groups: a new one starts at a pause, or when an AP is heard again."""
+def _beginnings(group: np.ndarray, ap: np.ndarray, pauses: np.ndarray) -> np.ndarray:
+    """The rows that begin a sweep: the first of a group, those after a pause, and those that repeat an AP."""
     order = group.argsort(kind="stable")
     earlier = _repeats(group[order], ap[order])
-    begins = pauses[order] | (np.diff(group[order], prepend=-1) != 0)
-    earlier[begins] = len(ap)
-    start, candidates = 0, np.flatnonzero(earlier >= 0)
+    earlier[pauses[order] | (np.diff(group[order], prepend=-1) != 0)] = len(ap)
+    begins, start, candidates = np.zeros(len(ap), bool), 0, np.flatnonzero(earlier >= 0)
     for row, previous in zip(candidates.tolist(), earlier[candidates].tolist(), strict=True):
         if previous >= start:
-            begins[row], start = True, row
-    turn = np.empty(len(ap), int)
-    turn[order] = begins.cumsum()
-    return turn
+            begins[order[row]], start = True, row
+    return begins
+
+
+def _split(group: np.ndarray, begins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    order = group.argsort(kind="stable")
+    part = np.empty(len(group), int)
+    part[order] = begins[order].cumsum()
+    return first_appearances(group, part)

@@ -24,8 +24,8 @@ _MISSING = {
     "?",
 }
 _PLAIN = str.maketrans(
-    "\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}",
-    "---",
+    "\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}\N{FULLWIDTH HYPHEN-MINUS}\N{FULLWIDTH FULL STOP}",
+    "----.",
     " \t'%°\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}",
 )
 
@@ -60,7 +60,7 @@ def without_thousands(texts: list[str], comma_separated: bool) -> tuple[list[str
     Whether 1,234 is about one or about a thousand is settled by how the other numbers use each mark.
     """
     unsure = np.zeros(len(texts), bool)
-    if not any("," in text for text in texts):
+    if "," not in "".join(texts):
         return texts, unsure
     texts = [text.translate(_PLAIN) for text in texts]
     decimal, grouping = set(), set()

@@ -32,10 +32,12 @@ def axes(layout: Layout) -> tuple[str, ...]:
 
 
 def real_rows(rows: Rows, has_readings: np.ndarray, layout: Layout, job: Job) -> np.ndarray:
-    """Which rows are not padding or a footer. In a file of scans, an empty row may be one that heard nothing."""
+    """Which rows are not padding or a footer. Among scans, an empty row may be one that heard nothing."""
+    if has_readings.all():
+        return has_readings
     if job.placed:
         texts, code = rows.columns[axes(layout)[0]]
-        east, is_text = numbers([text.replace(",", "").replace(".", "") for text in texts], "m")
+        east, is_text = numbers(without_thousands(texts, comma_separated=False)[0], "m")
         real = has_readings | ~np.isnan(east)[code]
         # Text between the scans may be a heading such as "Floor 2", which must not pass unseen.
         real |= is_text[code] & np.logical_or.accumulate(real[::-1])[::-1]
@@ -129,4 +131,6 @@ def _floors(rows: Rows, layout: Layout) -> tuple[list[FloorKey], np.ndarray]:
             )
     first, floor = first_appearances(*(column.code for column in labels))
     within_limit(len(first), "floors")
+    if len(first) > 3 and (numbers(labels[1].texts)[0] <= -20).all():
+        raise InputError(f"{layout.heading('floor')} holds readings, not floors; leave it out with --ignore")
     return [FloorKey(*(from_cell(column.at(row)) for column in labels)) for row in first], floor

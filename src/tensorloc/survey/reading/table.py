@@ -1,9 +1,11 @@
 """Tables, read a block of rows at a time so that memory follows the readings, not rows x columns.
 
-Cells come coded, as distinct texts and an index into them. Each text is then interpreted once.
+Cells come coded, as a short list of texts and an index into it, so that each text is interpreted once.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import compress, count
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -18,6 +20,11 @@ class Coded(NamedTuple):
 
     def at(self, row: int | np.integer) -> str:
         return self.texts[self.code[row]]
+
+    def pruned(self) -> "Coded":
+        """Without the texts that no row has."""
+        used = np.bincount(self.code, minlength=len(self.texts)) > 0
+        return Coded(list(compress(self.texts, used.tolist())), (used.cumsum(dtype=np.int32) - 1)[self.code])
 
     def mapped(self, meaning: Callable[[str], object]) -> np.ndarray:
         return np.array([meaning(text) for text in self.texts])[self.code]
@@ -57,11 +64,7 @@ class Rows(NamedTuple):
     filled: np.ndarray
 
     def take(self, rows: np.ndarray) -> "Rows":
-        columns = {}
-        for role, (texts, code) in self.columns.items():
-            used = np.bincount(code[rows], minlength=len(texts)) > 0
-            kept = [text for text, use in zip(texts, used.tolist(), strict=True) if use]
-            columns[role] = Coded(kept, (used.cumsum(dtype=np.int32) - 1)[code[rows]])
+        columns = {role: Coded(texts, code[rows]).pruned() for role, (texts, code) in self.columns.items()}
         return Rows(columns, self.line[rows], self.filled[rows])
 
 
@@ -70,23 +73,25 @@ class RowCollector:
 
     def __init__(self, layout: Layout) -> None:
         self._roles = layout.roles
-        self._known: dict[str, dict[str, int]] = {role: {} for role in layout.roles}
+        self._known: dict[str, dict[str, int]] = {
+            role: defaultdict(count().__next__) for role in layout.roles
+        }
         self._codes = {role: [np.empty(0, np.int32)] for role in layout.roles}
         self._line, self._filled = [np.empty(0, np.int32)], [np.empty(0, bool)]
 
     def passing(self, blocks: Iterable[Block]) -> Iterator[tuple[int, Block]]:
         """Each block, with the number of rows before it."""
-        count = 0
+        before = 0
         for block in blocks:
             for role, index in self._roles.items():
-                known, (texts, code) = self._known[role], block.column(index)
-                codes = [known.setdefault(text.strip(), len(known)) for text in texts]
-                self._codes[role].append(np.array(codes, np.int32)[code])
+                texts, code = block.column(index)
+                codes = map(self._known[role].__getitem__, map(str.strip, texts))
+                self._codes[role].append(np.fromiter(codes, np.int32, len(texts)).take(code))
             self._line.append(block.line.astype(np.int32))
             self._filled.append(block.filled)
-            yield count, block
-            count += len(block.line)
-            within_limit(count, "rows" if "rss" in self._roles else "scans")
+            yield before, block
+            before += len(block.line)
+            within_limit(before, "rows" if "rss" in self._roles else "scans")
 
     def rows(self) -> Rows:
         columns = {
@@ -98,7 +103,10 @@ class RowCollector:
 
 def first_appearances(*codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Number the combinations of codes as they first appear: each one's first row, and each row's number."""
-    changes = np.flatnonzero(np.any([np.diff(code, prepend=-1) != 0 for code in codes], axis=0))
+    differs = np.arange(len(codes[0])) == 0
+    for code in codes:
+        differs[1:] |= code[1:] != code[:-1]
+    changes = np.flatnonzero(differs)
     key = np.zeros(len(changes), np.int64)
     for code in codes:
         key = key * (int(code.max(initial=0)) + 1) + code[changes]

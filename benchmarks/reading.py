@@ -1,0 +1,94 @@
+"""Time `read_survey` beside `pandas.read_csv`, which only parses, on generated files and on any given.
+
+python benchmarks/reading.py [CSV ...] [--large] [--model MODEL]
+
+--large also reads 200,000 scans of 5,000 APs, wide and long, and gives the memory that this takes.
+--model also times `tensorloc locate` on one scan, start to finish, beside importing NumPy.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import tracemalloc
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from side_by_side import race
+
+import tensorloc
+from tensorloc.runtime.scans import Scans
+from tensorloc.survey.survey import Survey
+from tensorloc.survey.writing import survey_csv
+
+
+def random_survey(scans: int, aps: int, heard: int) -> Survey:
+    rng = np.random.default_rng(0)
+    names = tuple(rng.bytes(6).hex(":") for _ in range(aps))
+    ap = (rng.integers(aps, size=(scans, 1)) + np.arange(heard)) % aps
+    dbm = rng.integers(-95, -35, scans * heard).astype(np.float32)
+    heard_scans = Scans(names, np.arange(scans + 1) * heard, ap.ravel(), dbm)
+    return Survey.of(heard_scans, rng.uniform(0, 500, (scans, 2)).round(2))
+
+
+def write_wide(survey: Survey, path: Path) -> Path:
+    with path.open("w") as file:
+        file.writelines(survey_csv(survey))
+    return path
+
+
+def write_long(survey: Survey, path: Path) -> Path:
+    with path.open("w") as file:
+        file.write("scan,x,y,bssid,rssi\n")
+        for row, (x, y) in enumerate(survey.xy.tolist()):
+            file.writelines(f"{row},{x},{y},{ap},{dbm:.0f}\n" for ap, dbm in survey.scans[row].items())
+    return path
+
+
+def time_locate(model: Path, folder: Path) -> None:
+    aps = tensorloc.load(model).aps
+    scan = folder / "scan.csv"
+    scan.write_text(",".join(aps) + "\n" + ",".join((["-60"] * 20 + [""] * len(aps))[: len(aps)]) + "\n")
+    commands = (
+        [Path(sys.executable).with_name("tensorloc"), "locate", model, scan],
+        [sys.executable, "-c", "import numpy"],
+    )
+    (ours, _), (numpy, _) = race(*(partial(subprocess.check_output, each) for each in commands), seconds=4)
+    print(f"locate one scan: {ours:.3f} s, import numpy {numpy:.3f} s, ratio {ours / numpy:.2f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("files", nargs="*", type=Path, metavar="CSV")
+    parser.add_argument("--large", action="store_true")
+    parser.add_argument("--model", type=Path)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        generated = [
+            write_wide(random_survey(300, 80, 20), folder / "wide-300x80.csv"),
+            write_wide(random_survey(10_000, 1_000, 30), folder / "wide-10000x1000.csv"),
+            write_wide(random_survey(50_000, 40, 40), folder / "wide-full-50000x40.csv"),
+            write_long(random_survey(30_000, 1_000, 30), folder / "long-900000.csv"),
+        ]
+        for path in [*arguments.files, *generated]:
+            jobs = partial(tensorloc.read_survey, path), partial(pd.read_csv, path)
+            (ours, _), (pandas, _) = race(*jobs, seconds=2)
+            print(f"{path.name:26} {ours:6.3f} s, pandas {pandas:6.3f} s, ratio {ours / pandas:.2f}")
+        for write in (write_wide, write_long) if arguments.large else ():
+            path = write(random_survey(200_000, 5_000, 30), folder / "large.csv")
+            tracemalloc.start()
+            tensorloc.read_survey(path)
+            peak = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
+            ((seconds, _),) = race(partial(tensorloc.read_survey, path))
+            shape, size = write.__name__.removeprefix("write_"), path.stat().st_size
+            print(f"200,000 x 5,000, {shape}, {size / 1e6:.0f} MB: {seconds:.1f} s, peak {peak / 1e6:.0f} MB")
+        if arguments.model:
+            time_locate(arguments.model, folder)
+
+
+if __name__ == "__main__":
+    main()

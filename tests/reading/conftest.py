@@ -1,0 +1,23 @@
+import pytest
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Write text or bytes to a file, exactly as given."""
+
+    def save(content, name="survey.csv"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
+
+
+@pytest.fixture(scope="session")
+def contents():
+    """A survey as plain values: (x, y, floor, scan) for each scan."""
+    return lambda survey: [
+        (*survey.xy[row].tolist(), survey.floors[survey.floor[row]].floor, survey.scans[row])
+        for row in range(len(survey))
+    ]
