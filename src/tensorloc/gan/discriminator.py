@@ -1,0 +1,39 @@
+"""The discriminator, which tells a patch with a measured middle from one with a generated middle."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import softplus
+
+from tensorloc.gan.generator import Generated
+from tensorloc.gan.patches import FAINT, PIXELS, Patches
+
+WIDTH = 32
+
+
+class Discriminator(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.surroundings = nn.Linear(PIXELS + 2, WIDTH)
+        self.middle = nn.Linear(4, WIDTH)
+        self.verdict = nn.Sequential(nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, 1))
+
+    def forward(self, values: Tensor, expected: Tensor, middles: Tensor) -> Tensor:
+        """The log-odds of being measured, for each row of candidate levels in `middles`."""
+        around = torch.cat([values.abs(), expected[:, None] / 3 - 1, (-expected.abs()).exp()[:, None]], 1)
+        stray = middles - expected
+        middle = torch.stack([stray, stray.abs(), (-middles).exp(), (middles > FAINT).to(stray)], 2)
+        return self.verdict(self.surroundings(around) + self.middle(2 * middle))[..., 0]
+
+    def loss(self, patches: Patches, generated: Generated, truth: Tensor, random: torch.Generator) -> Tensor:
+        """The min-max objective. One step down its gradient moves both players, each its own way.
+
+        Being heard or not has no gradient, so both outcomes are judged and weighted by their chances.
+        """
+        chance, level = map(_reverse_gradient, generated.draw(random))
+        middles = torch.stack([truth.clamp(min=0), level, torch.zeros_like(level)])
+        measured, heard, missed = self(patches.values, generated.level.detach(), middles)
+        return (softplus(-measured) + chance * softplus(heard) + (1 - chance) * softplus(missed)).mean()
+
+
+def _reverse_gradient(tensor: Tensor) -> Tensor:
+    return 2 * tensor.detach() - tensor

@@ -1,0 +1,97 @@
+"""What the generator sees: around each place, a small patch of each AP's measurements.
+
+Grids and scattered surveys both reduce to `Neighbourhoods`, so one generator serves both.
+"""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+SIDE = 7
+"""A patch is `SIDE x SIDE` pixels, with its tubes along x and the place in its middle."""
+
+PIXELS = SIDE * SIDE
+MIDDLE = PIXELS // 2
+
+UNIT = 6.0
+"""The networks count levels in this many dB above "not heard"."""
+
+FAINT = 0.02
+"""A level up to this counts as not heard."""
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbourhoods:
+    """Places to be estimated, each with the measured points around it.
+
+    Place `q` has the levels `levels[index[q, j]]` at `offset[q, j]` pixels (y, x) from it, wherever
+    `present[q, j]` is 1, and `first[q]` is its first estimate. On a grid, `cell` holds its row and column.
+    """
+
+    levels: Tensor
+    index: Tensor
+    offset: Tensor
+    present: Tensor
+    first: Tensor
+    cell: Tensor | None = None
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def __getitem__(self, rows: Tensor | slice) -> "Neighbourhoods":
+        cell = None if self.cell is None else self.cell[rows]
+        return Neighbourhoods(
+            self.levels, self.index[rows], self.offset[rows], self.present[rows], self.first[rows], cell
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Patches:
+    """A patch for each place and each AP that is heard around it. Other APs keep their first estimate.
+
+    Patch `i` is of AP `ap[i]` at place `place[i]`. Its `values` are levels less `first[i]`, flattened as a
+    block-circulant matrix expects. `support` says how much was measured in each pixel of each place.
+    """
+
+    place: Tensor
+    ap: Tensor
+    values: Tensor
+    first: Tensor
+    support: Tensor
+    cell: Tensor | None
+
+    @classmethod
+    def of(cls, near: Neighbourhoods) -> "Patches":
+        pixels = torch.arange(SIDE, device=near.offset.device) - SIDE // 2
+        away = near.offset.mT[:, :, None] - pixels[:, None]
+        # A point is shared among its four pixels, and a faint halo fills the pixels that hold none.
+        support = _spread((1 - away.abs()).clamp(min=0), near.present)
+        weights = support + _spread(1 / (1 + away.square()).square(), 0.02 * near.present)
+        weights /= weights.sum(2, keepdim=True) + 0.002
+        around = near.levels.index_select(0, near.index.flatten()).view(*near.index.shape, -1)
+        heard = (near.present[:, None] @ around.clamp(min=0))[:, 0] > FAINT
+        place, ap = heard.nonzero(as_tuple=True)
+        values = (around - near.first[:, None]).mT @ weights.mT
+        values = values.flatten(0, 1).index_select(0, place * heard.shape[1] + ap)
+        return cls(place, ap, values, near.first[place, ap], support.sum(2), near.cell)
+
+    def pick(self, fingerprints: Tensor) -> Tensor:
+        """Each patch's entry of a places x APs array."""
+        return fingerprints[self.place, self.ap]
+
+    def pool(self, features: Tensor) -> Tensor:
+        """For each place, the mean of its patches' features."""
+        places = len(self.support)
+        total = features.new_zeros(places, features.shape[1]).index_add(0, self.place, features)
+        return total / (torch.bincount(self.place, minlength=places)[:, None] + 1)
+
+
+def _spread(kernel: Tensor, weight: Tensor) -> Tensor:
+    """From places x (y, x) x pixels along that axis x points, to places x pixels x points."""
+    return (kernel[:, 1, :, None] * (kernel[:, 0] * weight[:, None])[:, None]).flatten(1, 2)
+
+
+def as_signals(values: Tensor) -> Tensor:
+    """Flattened patches as a `SIDE x n x SIDE` tensor."""
+    return values.view(-1, SIDE, SIDE).permute(2, 0, 1)

@@ -1,0 +1,105 @@
+"""Training the generator on lessons: measured points that are hidden from it, for it to predict."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from tensorloc.gan.discriminator import Discriminator
+from tensorloc.gan.generator import ATOMS, Tscn
+from tensorloc.gan.patches import MIDDLE, SIDE, Neighbourhoods, Patches, as_signals
+from tensorloc.sparse.coupled import CoupledDictionaries, learn_coupled
+
+Lesson = tuple[Neighbourhoods, Tensor]
+"""Places with their measurements hidden, and those measurements as places x APs."""
+
+Lessons = Callable[[torch.Generator], Lesson]
+"""Draws a batch."""
+
+Misfit = Callable[[Tensor, Tensor], Tensor]
+"""The squared error, or something like it, of each estimated level against its measurement."""
+
+STARTING_WEIGHTS = files("tensorloc.gan") / "starting_weights.npz"
+SPARSITY = 1e-3
+ADVERSITY = 0.3
+PENALTY = 0.1
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[torch.Generator]:
+    """Seed the weights of networks made in the block, leaving the caller's random state as it was."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        yield torch.Generator().manual_seed(seed)
+
+
+def learn_patch_dictionaries(lesson: Lesson, seed: int, tubes: bool = True) -> CoupledDictionaries:
+    """Coupled dictionaries for patches without and with their hidden measurement.
+
+    Without `tubes` they are plain matrices, with codes of the same length.
+    """
+    patches = Patches.of(lesson[0])
+    fine = patches.values.clone()
+    fine[:, MIDDLE] = patches.pick(lesson[1]) - patches.first
+    hidden, whole = (
+        (as_signals(v) if tubes else v.T[:, :, None]).cpu().numpy() for v in (patches.values, fine)
+    )
+    atoms = ATOMS if tubes else ATOMS * SIDE
+    return learn_coupled(hidden, whole, atoms, PENALTY, rounds=8, seed=seed, device="cpu")
+
+
+def descend(network: nn.Module, loss: Callable[[], Tensor], steps: int, rate: float) -> Iterator[int]:
+    """Minimise `loss` by AdamW, at a rate that rises briefly and falls to nothing. Yields the steps done."""
+    parameters = list(network.parameters())
+    optimizer = torch.optim.AdamW(parameters, rate, betas=(0.9, 0.98), weight_decay=0.2, fused=True)
+    for step in range(steps):
+        optimizer.param_groups[0]["lr"] = rate * min(10 * (step + 1) / steps, (steps - step) / steps / 0.9, 1)
+        optimizer.zero_grad()
+        value = loss()
+        if value.isfinite():  # It is not when a batch heard nothing.
+            value.backward()
+            torch.nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True)
+            optimizer.step()
+        yield step + 1
+
+
+class Tgan(nn.Module):
+    """The generator with its discriminator."""
+
+    def __init__(self, dictionaries: CoupledDictionaries) -> None:
+        super().__init__()
+        self.generator, self.discriminator = Tscn(dictionaries), Discriminator()
+
+    @classmethod
+    def pretrained(cls) -> "Tgan":
+        """As `scripts/train_generator.py` left it, having seen only simulated buildings."""
+        blank = np.zeros((SIDE, ATOMS, SIDE))
+        tgan = cls(CoupledDictionaries(blank, blank, 1.0))
+        with STARTING_WEIGHTS.open("rb") as file, np.load(file) as weights:
+            tgan.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
+        return tgan
+
+    def fit(
+        self,
+        lessons: Lessons,
+        misfit: Misfit,
+        steps: int,
+        rate: float,
+        random: torch.Generator,
+        adversarial: bool = True,
+    ) -> Iterator[int]:
+        """Train on reconstruction, sparsity and the discriminator's verdict. Yields the steps done."""
+
+        def loss() -> Tensor:
+            near, fingerprints = lessons(random)
+            patches = Patches.of(near)
+            generated, truth = self.generator(patches), patches.pick(fingerprints)
+            total = misfit(generated.level, truth).mean() + SPARSITY * generated.codes.abs().mean()
+            if adversarial:
+                total = total + ADVERSITY * self.discriminator.loss(patches, generated, truth, random)
+            return total
+
+        return descend(self, loss, steps, rate)

@@ -1,0 +1,50 @@
+"""Held-out points decide how much of the generator's correction is kept."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tensorloc.gan.generator import Tscn
+from tensorloc.gan.patches import FAINT, UNIT
+from tensorloc.gan.training import Lesson, Misfit
+
+FEWEST_GROUPS = 6
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The share of the correction that is kept, and the held-out error in dB without and with it."""
+
+    kept: float
+    before: float
+    after: float
+
+
+def judge(generator: Tscn, held_out: Lesson, misfit: Misfit, group: np.ndarray) -> Verdict:
+    """Places in one `group` count as one witness, since places close together are lucky together."""
+    near, truth = held_out
+    generated = generator.generate(near)
+    group = np.unique(group, return_inverse=True)[1]
+
+    def losses(share: float) -> np.ndarray:
+        by_place = misfit(near.first.lerp(generated, share), truth).sum(1)
+        return np.bincount(group, by_place.cpu().numpy())
+
+    # A group's loss is a parabola in the share s, or nearly: loss(0) - 2 s agreement + s² size.
+    none, half, whole = losses(0), losses(0.5), losses(1)
+    size = 2 * (none + whole - 2 * half)
+    kept = share_to_keep((none - whole + size) / 2, size)
+    if losses(kept).sum() >= none.sum():
+        kept = 0.0
+    readings = max(1, int(((near.first > FAINT) | (truth > FAINT)).sum()))
+    before, after = (UNIT * float(np.sqrt(abs(losses(share).sum()) / readings)) for share in (0, kept))
+    return Verdict(kept, before, after)
+
+
+def share_to_keep(agreement: np.ndarray, size: np.ndarray) -> float:
+    """The best share, less half a standard error; 0 unless it lies two standard errors above 0."""
+    if len(size) < FEWEST_GROUPS or not size.sum() > 0:
+        return 0.0
+    share = agreement.sum() / size.sum()
+    error = np.std(agreement - share * size, ddof=1) * np.sqrt(len(size)) / size.sum()
+    return float(min(share - error / 2, 1)) if share > 2 * error else 0.0
