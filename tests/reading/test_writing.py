@@ -31,7 +31,8 @@ def test_a_written_survey_reads_back(axes, saved):
     survey = read_survey(
         saved(
             f"{axes},floor,building,time,=cmd,ap1\n"
-            '48.12345678,11.5,-1,"Hall, ""A""",1710500400.25,-50.1,\n48.2,11.4,=1+1,B,,,\n48.1,11.5,2,B,,-60,-70\n'
+            '48.12345678,11.5,-1,"Hall, ""A""",1710500400.25,-50.1,\n'
+            "48.2,11.4,=1+1,B,,,\n48.1,11.5,2,B,,-60,-70\n"
         )
     )
     text = "".join(survey_csv(survey))

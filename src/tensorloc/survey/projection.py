@@ -20,7 +20,7 @@ def frame_around(degrees: np.ndarray) -> GeoTransform:
     exact = np.column_stack(projection(degrees[:, 1], degrees[:, 0]))
     reach = max(np.abs(exact).max(), 100.0)
     grid = np.mgrid[-1:1:9j, -1:1:9j].reshape(2, -1).T
-    east, north = projection(*(grid * reach).T, inverse=True)
+    east, north = projection(grid[:, 0] * reach, grid[:, 1] * reach, inverse=True)
     offsets = np.column_stack([north - latitude, (east - longitude + 180) % 360 - 180])
     coefficients = np.linalg.lstsq(quadratic_terms(grid), offsets)[0].T / quadratic_terms(np.full(2, reach))
     coefficients[:, 0] += latitude, longitude

@@ -62,8 +62,8 @@ def read_scans(
     source: Any,
     *,
     aps: Iterable[str] = (),
-    warn: Callable[[str], object] | None = None,
-    note: Callable[[str], object] | None = None,
+    warn: Callable[[str], object] = lambda sentence: None,
+    note: Callable[[str], object] = lambda sentence: None,
     **options: Unpack[ReadingOptions],
 ) -> Scans:
     """Read scans to be located, in order, from anything that `read_survey` reads. Places are not needed.
@@ -73,9 +73,10 @@ def read_scans(
     """
     job = Job(False, _checked(options), frozenset(aps))
     scans = _joined([recording.scans for recording in _recordings(source, job)])
-    for tell, sentences in ((warn, job.warnings), (note, job.sentences())):
-        for sentence in sentences if tell else ():
-            tell(sentence)  # type: ignore[misc]
+    for sentence in job.warnings:
+        warn(sentence)
+    for sentence in job.sentences():
+        note(sentence)
     return scans
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from tensorloc.survey.reading.header import HEAD_ROWS, find_header
 from tensorloc.survey.reading.limits import within_limit
-from tensorloc.survey.reading.recording import Job, NoTableError, RowError
+from tensorloc.survey.reading.recording import Job, NoTableError, row_error
 from tensorloc.survey.reading.table import Cells, Coded, Table
 
 _OWN_SEPARATOR = "\x1f"
@@ -21,7 +21,7 @@ _MASKS = np.array([2 ** (8 * length) - 1 for length in range(9)], np.uint64)
 
 
 def _without_filler(raw: bytes, separator: str) -> tuple[bytes, str]:
-    """Text that has no empty cell and is mostly one short text, such as 100, with that text's cells emptied."""
+    """If no cell is empty and most hold one short text, such as 100: those cells emptied, and that text."""
     sample = raw[1:2000].replace(b"\n", separator.encode()).split(separator.encode())
     filler, count = Counter(sample).most_common(1)[0]
     if not 0 < len(filler) <= 8 or count < max(len(sample) / 2, 100):
@@ -88,7 +88,7 @@ class TextBlock:
         if len(faulty):
             row = faulty[0]
             cause = f"{self.widths[row]} cells under a header of {columns}"
-            raise RowError(self.line[row], f"{cause}; a cell with the separator in it needs quotes")
+            raise row_error(self.line[row], f"{cause}; a cell with the separator in it needs quotes")
         self._start, self._length = self._start[inside], self._length[inside]
         self._row, self._column = self._row[inside], self._column[inside]
 
@@ -196,7 +196,7 @@ def text_blocks(
             count = block.lines
         all_whole = all_whole and bool((block.widths[: len(block.line) - unended] >= columns).all())
         if unended and all_whole and len(block.line) > 1 and 1 < block.widths[-1] < columns:
-            raise RowError(block.line[-1], "the file ends in the middle of this row; was it cut short?")
+            raise row_error(block.line[-1], "the file ends in the middle of this row; was it cut short?")
         yield block
         text, line = "", line + count
         within_limit(line, "rows")
@@ -236,5 +236,5 @@ def _quoted_block(
             starts.append(line + reader.line_num)
             rows.append(next(reader))
     except csv.Error:
-        raise RowError(starts[-1], "a quotation mark is not closed, or has text after it") from None
+        raise row_error(starts[-1], "a quotation mark is not closed, or has text after it") from None
     return block_of_rows(rows, columns, np.array(starts)), len(lines)

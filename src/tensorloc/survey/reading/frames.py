@@ -41,7 +41,7 @@ class FrameBlock:
         column, row = np.divmod(np.flatnonzero(keep), len(self.line))
         code, distinct = pd.factorize(values[keep])
         yield Cells(row, columns[column], distinct.tolist(), code)
-        for index in np.flatnonzero(wanted & ~numeric):
+        for index in np.flatnonzero(wanted & ~numeric).tolist():
             yield Cells(np.arange(len(self.line)), np.full(len(self.line), index), *self.column(index))
 
 

@@ -11,7 +11,7 @@ from tensorloc.runtime.scans import canonical_ap
 from tensorloc.survey.labels import merge_floors
 from tensorloc.survey.reading.delimited import text_blocks
 from tensorloc.survey.reading.limits import within_limit
-from tensorloc.survey.reading.recording import Job, Recording, RowError, gather
+from tensorloc.survey.reading.recording import Job, Recording, gather, row_error
 from tensorloc.survey.reading.signals import fresh, opts_out, possible, signals, without_opted_out
 from tensorloc.survey.reading.table import Coded, Table
 
@@ -48,7 +48,8 @@ def _numbered(chunks: Iterable[str]) -> Iterator[Iterable[tuple[int, str]]]:
 
 
 def read_competition_walk(name: str, chunks: Iterable[str], job: Job) -> Recording:
-    walk, labels = Walk(), {}
+    walk = Walk()
+    labels: dict[str, str] = {}
     for lines in _numbered(chunks):
         readings = []
         for line, text in lines:
@@ -66,7 +67,7 @@ def read_competition_walk(name: str, chunks: Iterable[str], job: Job) -> Recordi
                 else:
                     walk.beacons += "\tTYPE_BEACON\t" in text
             except ValueError:
-                raise RowError(
+                raise row_error(
                     line, "this TYPE_WIFI or TYPE_WAYPOINT line is cut or has text in a number"
                 ) from None
         walk.readings.append(np.array(readings).reshape(-1, 6) / [1, 1000, 1000, 1, 1, 1])
@@ -92,7 +93,7 @@ def read_sensor_log(name: str, chunks: Iterable[str], job: Job) -> Recording:
                 else:
                     walk.beacons += text.startswith(("BLE4;", "BLUE;"))
             except (ValueError, IndexError):
-                raise RowError(line, "this WIFI or POSI line is cut or has text in a number") from None
+                raise row_error(line, "this WIFI or POSI line is cut or has text in a number") from None
         walk.readings.append(np.array(readings).reshape(-1, 6))
     table = np.concatenate(walk.readings)
     if len(table):

@@ -10,7 +10,7 @@ from tensorloc.survey.labels import label_identity
 from tensorloc.survey.reading import roles
 from tensorloc.survey.reading.header import Layout, ap_name
 from tensorloc.survey.reading.numbers import is_missing, numbers, without_thousands
-from tensorloc.survey.reading.recording import Job, Recording, RowError, gather, quoted
+from tensorloc.survey.reading.recording import Job, Recording, gather, quoted, row_error
 from tensorloc.survey.reading.signals import fresh, opts_out, possible, signals, without_opted_out
 from tensorloc.survey.reading.table import Coded, RowCollector, Rows, Table, first_appearances
 from tensorloc.survey.reading.times import seconds
@@ -35,14 +35,14 @@ def read_long(table: Table, layout: Layout, job: Job) -> Recording:
     values, is_text = signals(rss.texts, job)
     if is_text.any():
         row = is_text[rss.code].argmax()
-        raise RowError(
+        raise row_error(
             rows.line[row], f"{layout.heading('rss')} is {quoted(rss.at(row))}, not a number of dBm"
         )
     dbm = values[rss.code]
     names, ap = _respelt(rows.columns["ap"], lambda text: "" if is_missing(text) else ap_name(text))
     heard = ~np.isnan(dbm)
     if "" in names and (nameless := heard & (ap == names.index(""))).any():
-        raise RowError(rows.line[nameless.argmax()], f"a reading, but {layout.heading('ap')} is empty")
+        raise row_error(rows.line[nameless.argmax()], f"a reading, but {layout.heading('ap')} is empty")
     heard[heard] = possible(dbm[heard], np.flatnonzero(heard), rows.line, table.name, job)
 
     time = roles.times(rows, layout, table.name, job)

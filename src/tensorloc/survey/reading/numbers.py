@@ -63,7 +63,8 @@ def without_thousands(texts: list[str], comma_separated: bool) -> tuple[list[str
     if "," not in "".join(texts):
         return texts, unsure
     texts = [text.translate(_PLAIN) for text in texts]
-    decimal, grouping = set(), set()
+    decimal: set[str] = set()
+    grouping: set[str] = set()
     either: dict[int, str] = {}
     for index, text in enumerate(texts):
         if short := re.fullmatch(r"-?[1-9]\d{0,2}([.,])\d{3}", text):

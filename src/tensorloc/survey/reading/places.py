@@ -14,7 +14,7 @@ from tensorloc.survey.reading.limits import REACH, within_limit
 from tensorloc.survey.reading.recording import Job, Recording
 
 _METRES_A_DEGREE = 111_320
-_FLOOR_IN_NAME = r"(?i)(?<![a-z])(?:floor|level|storey)[ _]?(-?\d+|[bg]\d*)(?![a-z])"
+_FLOOR_IN_NAME = r"(?i)(?<![a-z])(?:floor|level|storey)[ _]?(-?\d+|[bg]\d*)(?![a-z])|^([fl]\d\d?|\d\d?f)$"
 
 
 def common_frame(
@@ -24,8 +24,8 @@ def common_frame(
     name, in_degrees = recordings[0].name, recordings[0].in_degrees
     for other in recordings:
         if other.in_degrees != in_degrees:
-            degrees, metres = (name, other.name) if in_degrees else (other.name, name)
-            raise InputError(f"{degrees} is in degrees but {metres} is in metres; a survey needs one frame")
+            first, second = (name, other.name) if in_degrees else (other.name, name)
+            raise InputError(f"{first} is in degrees but {second} is in metres; a survey needs one frame")
     place = np.concatenate([recording.place for recording in recordings])
     middle = np.quantile(place, 0.5, axis=0, method="lower")
     offset = place - middle
@@ -42,7 +42,7 @@ def common_frame(
             f"and {REACH / 1000:g} km is the limit; use {hint}"
         )
     if not in_degrees:
-        tiny = distance.any() and np.quantile(distance[distance > 0], 0.9) < 0.02
+        tiny = distance.any() and np.quantile(distance[distance > 0], 0.9) < 0.1
         if tiny and "units" not in job.options:
             raise InputError(
                 f"{name}: the places lie within centimetres of each other; if they are degrees, use "
@@ -101,5 +101,5 @@ def _stem(name: str) -> str:
 
 
 def _floor_in(name: str) -> str:
-    found = re.search(_FLOOR_IN_NAME, _stem(name))
-    return found[1] if found else ""
+    found = re.search(_FLOOR_IN_NAME, _stem(name)) or re.search(_FLOOR_IN_NAME, PurePath(name).parent.name)
+    return found[1] or found[2] if found else ""

@@ -13,11 +13,9 @@ from tensorloc.survey.options import ReadingOptions
 from tensorloc.survey.reading.limits import within_limit
 
 
-class RowError(InputError):
+def row_error(line: int, cause: str) -> InputError:
     """A fault in one row. Whoever knows the file's name puts it in front."""
-
-    def __init__(self, line: int, cause: str) -> None:
-        super().__init__(f"row {line}: {cause}")
+    return InputError(f"row {line}: {cause}")
 
 
 class NoPlacesError(InputError):

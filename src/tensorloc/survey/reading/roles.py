@@ -11,7 +11,7 @@ from tensorloc.survey.cells import from_cell
 from tensorloc.survey.reading.header import Layout
 from tensorloc.survey.reading.limits import within_limit
 from tensorloc.survey.reading.numbers import numbers, without_thousands
-from tensorloc.survey.reading.recording import Job, Recording, RowError, listed, quoted
+from tensorloc.survey.reading.recording import Job, Recording, listed, quoted, row_error
 from tensorloc.survey.reading.table import Coded, Rows, Table, first_appearances
 from tensorloc.survey.reading.times import seconds
 
@@ -116,7 +116,7 @@ def _coordinates(rows: Rows, layout: Layout, comma_separated: bool) -> np.ndarra
                 if text
                 else f"no coordinates: {heading} is empty"
             )
-        raise RowError(rows.line[row], cause)
+        raise row_error(rows.line[row], cause)
     return values[code]
 
 
@@ -126,7 +126,7 @@ def _floors(rows: Rows, layout: Layout) -> tuple[list[FloorKey], np.ndarray]:
     for role, column in zip(FloorKey._fields, labels, strict=True):
         if "" in column.texts and any(column.texts):
             row = column.mapped(bool).argmin()
-            raise RowError(
+            raise row_error(
                 rows.line[row], f"{layout.heading(role)} is empty, though other rows have a {role}"
             )
     first, floor = first_appearances(*(column.code for column in labels))

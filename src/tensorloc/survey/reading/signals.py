@@ -6,7 +6,7 @@ import numpy as np
 
 from tensorloc.runtime.scans import FAINTEST, is_reading
 from tensorloc.survey.reading.numbers import numbers
-from tensorloc.survey.reading.recording import Job, RowError, counted
+from tensorloc.survey.reading.recording import Job, counted, row_error
 
 _MARKS = (0, 100, 110, 127, 200, 255, 999, 9999, -150, -200, -255, -999, -1000, -9999, -np.inf)
 STALE_AFTER = 5.0
@@ -35,7 +35,7 @@ def possible(dbm: np.ndarray, row: np.ndarray, line: np.ndarray, name: str, job:
             cause = f"the reading {dbm[first]:g} is not dBm, which lie between {FAINTEST:g} and 0"
             if 0 < dbm[first] < 100:
                 cause += "; use --rss unsigned if the minus signs are missing, or --rss percent for quality"
-            raise RowError(line[row[first]], cause)
+            raise row_error(line[row[first]], cause)
         job.warnings.append(
             f"Left out {counted(len(wrong), 'impossible reading')}, "
             f"starting with {dbm[first]:g} dBm in {name}, row {line[row[first]]}."

@@ -18,7 +18,7 @@ from tensorloc.runtime.errors import InputError
 from tensorloc.survey.reading.delimited import delimited_table
 from tensorloc.survey.reading.header import understand
 from tensorloc.survey.reading.limits import within_limit
-from tensorloc.survey.reading.recording import Job, NoPlacesError, NoTableError, Recording, RowError, listed
+from tensorloc.survey.reading.recording import Job, NoPlacesError, NoTableError, Recording, listed
 from tensorloc.survey.reading.table import Table
 from tensorloc.survey.reading.wide import read_wide
 
@@ -33,7 +33,7 @@ def read_sources(source: Any, job: Job) -> Iterator[Recording]:
     for each in source if isinstance(source, list | tuple) else [source]:
         if isinstance(each, str | os.PathLike) and os.fspath(each) != "-":
             for path in _files(Path(each), job):
-                if path.resolve() in seen:
+                if job.placed and path.resolve() in seen:
                     job.leave_out(1, "file", "named twice")
                     continue
                 seen.add(path.resolve())
@@ -46,8 +46,8 @@ def read_sources(source: Any, job: Job) -> Iterator[Recording]:
         elif hasattr(each, "read") and not hasattr(each, "columns"):
             name = each.name if isinstance(getattr(each, "name", None), str) else "the file"
             with _naming(name):
-                file = io.BytesIO(each.read().encode()) if isinstance(each, io.TextIOBase) else each
-                yield from _read_file(name, file, job)
+                stream = io.BytesIO(each.read().encode()) if isinstance(each, io.TextIOBase) else each
+                yield from _read_file(name, stream, job)
         elif hasattr(each, "columns"):
             from tensorloc.survey.reading.frames import frame_table
 
@@ -63,9 +63,8 @@ def _naming(name: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if not hasattr(error, "named"):
-            error.args = (f"{name}{',' if isinstance(error, RowError) else ':'} {error}",)
-            error.named = True  # type: ignore[attr-defined]
+        if not str(error).startswith((f"{name}[", f"{name}: ", f"{name}, ")):
+            error.args = (f"{name}{',' if str(error).startswith('row ') else ':'} {error}",)
         raise
     except (gzip.BadGzipFile, zlib.error, EOFError):
         raise InputError(f"{name}: the gzip data are cut short or damaged") from None

@@ -48,9 +48,9 @@ def _moments(texts: list[str], relative: bool) -> np.ndarray:
         except ValueError:
             if is_missing(text):
                 continue
-            if not (parts := re.fullmatch(_SPELT, _without_month_name(" ".join(text.lower().split())))):
+            if not (match := re.fullmatch(_SPELT, _without_month_name(" ".join(text.lower().split())))):
                 raise InputError(f"{quoted(text)} is neither seconds nor an ISO 8601 time") from None
-            spelt[index] = parts.groups()
+            spelt[index] = match.groups()
     midnights = _midnights({parts[:4] for parts in spelt.values() if parts[0]}, relative)
     for index, parts in spelt.items():
         hour, minute, second = (float((part or "0").replace(",", ".")) for part in parts[4:7])
@@ -74,7 +74,7 @@ def _midnights(dates: set[tuple[str, ...]], relative: bool) -> dict[tuple[str, .
     readings = []
     for day_first in (True, False):
         try:
-            readings.append({date: _midnight(*date, day_first) for date in dates})  # type: ignore[call-arg]
+            readings.append({date: _midnight(date, day_first) for date in dates})
         except ValueError:
             continue
     if readings and (readings[0] == readings[-1] or (relative and len(dates) == 1)):
@@ -84,6 +84,7 @@ def _midnights(dates: set[tuple[str, ...]], relative: bool) -> dict[tuple[str, .
     raise InputError(f"dates such as {mark.join((a, b, c))} {cause}; write them as ISO 8601 (2024-01-31)")
 
 
-def _midnight(a: str, mark: str, b: str, c: str, day_first: bool) -> float:
+def _midnight(date: tuple[str, ...], day_first: bool) -> float:
+    a, mark, b, c = date
     year, month, day = (a, b, c) if len(a) == 4 else (c, b, a) if day_first or mark == "." else (c, a, b)
     return datetime(int(year) + 2000 * (len(year) < 3), int(month), int(day), tzinfo=UTC).timestamp()

@@ -6,7 +6,7 @@ from tensorloc.runtime.scans import FAINTEST
 from tensorloc.survey.reading import roles
 from tensorloc.survey.reading.header import Layout, ap_name
 from tensorloc.survey.reading.limits import within_limit
-from tensorloc.survey.reading.recording import Job, NoTableError, Recording, RowError, gather, listed, quoted
+from tensorloc.survey.reading.recording import Job, NoTableError, Recording, gather, listed, quoted, row_error
 from tensorloc.survey.reading.signals import possible, signals
 from tensorloc.survey.reading.table import RowCollector, Table
 
@@ -17,7 +17,8 @@ def read_wide(table: Table, layout: Layout, job: Job) -> Recording:
     wanted[layout.named + layout.unsure] = True
     collector = RowCollector(layout)
     parts = [(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))]
-    text_cells, first_text, count = np.zeros(len(header), int), {}, 0
+    text_cells, count = np.zeros(len(header), int), 0
+    first_text: dict[int, tuple[int, str | float]] = {}
 
     def is_unheard(text: str | float) -> bool:
         dbm, is_text = signals([text], job)
@@ -51,7 +52,7 @@ def read_wide(table: Table, layout: Layout, job: Job) -> Recording:
         )
     if faults := [(*first_text[index], index) for index in aps if index in first_text]:
         line, text, index = min(faults)
-        raise RowError(line, f"{quoted(header[index])} is {quoted(text)}, not a number of dBm")
+        raise row_error(line, f"{quoted(header[index])} is {quoted(text)}, not a number of dBm")
     roles.note_unused(layout, aps, job)
 
     position = np.full(len(header), -1, np.int32)

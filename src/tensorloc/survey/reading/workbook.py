@@ -60,7 +60,8 @@ def _blocks(
     for rows in chain([head], iter(lambda: _next_rows(rest, 500), [])):
         end = max((index + 1 for index, row in enumerate(rows) if any(row)), default=0)
         if end:
-            padded = [row if any(row) else [""] * min(columns, 2) for row in [[]] * waiting + rows[:end]]
+            empty = [""] * min(columns, 2)
+            padded = [empty] * waiting + [row if any(row) else empty for row in rows[:end]]
             yield block_of_rows(padded, columns, line)
             line, waiting = line + len(padded), 0
         waiting += len(rows) - end
