@@ -56,7 +56,7 @@ SPELLINGS = {
     **{f"{mark} for not heard": marked(mark) for mark in (100, 0, -110, -200, "NA", "NaN", "-", "100.0")},
     **{
         f"{name} column": with_column(name, -55, -65, -75)
-        for name in ("", "Unnamed: 0", "timestamp", "phone", "Heading", "z", "mag_z", "noise")
+        for name in ("", "Unnamed: 0", "timestamp", "phone", "Heading", "z", "mag_z", "noise", "PhoneModel")
     },
     "unfamiliar column": with_column("tilt of cart", -55, 12, -3),
 }
@@ -118,6 +118,12 @@ def test_aps_may_have_any_name(saved):
     survey = read_survey(saved("x,y,Kitchen,north,17,weight\n0,0,-50,-60,-70,81\n1,1,,-61,-71,82\n"))
     assert survey.scans[0] == {"kitchen": -50, "north": -60, "17": -70}
     assert "'weight'" in survey.notes[0]
+
+
+def test_a_plain_word_among_many_addresses_is_no_ap(saved):
+    header = ",".join(f"aa:bb:cc:00:00:0{number}" for number in range(7))
+    survey = read_survey(saved(f"x,y,declination,tag-3f,{header}\n0,0" + ",-50" * 9))
+    assert survey.scans.aps == (*header.split(","), "tag-3f")
 
 
 def test_a_filler_is_only_taken_from_a_table_without_gaps(saved):

@@ -11,6 +11,7 @@ from tensorloc.runtime.errors import InputError
 COMMANDS = [
     "train",
     "locate",
+    "inspect",
 ]
 
 

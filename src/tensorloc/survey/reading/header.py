@@ -41,16 +41,20 @@ ROLES = {
 }
 _LONG_ONLY = ("ap", "rss", "ssid", "seen")
 _WORDS = {word for words in ROLES.values() for word in words}
-_UNITS = "m|metres|meters|cm|mm|ft|feet|px|pixels|deg|degrees|s|ms|millis|us|ns|dbm|pct|percent"
+_UNITS = "m|metres|meters|cm|mm|ft|feet|px|pixels|deg|degrees|s|ms|millis|us|ns|utc|dbm|pct|percent"
 _UNIT = re.compile(rf"(.+?)(?:[(\[]([^(\[]*)[)\]]|[ _,/-](?:in )?({_UNITS}))")
-_NEVER_AP = re.compile(
-    r"(|unnamed\d*|index|idx|indexlevel\d"
-    r"|row|no|nr|n|count|seq|name|label|notes?|comments?|room|zone|area|site"
-    r"|space|scene|relativeposition|sampletimes|model|session|z|posz|zpos|zcoord|alt|altitude|elevation|height"
-    r"|depth|heading|bearing|azimuth|direction|orientation|angle|theta|phi|yaw|pitch|roll|compass|tilt|speed"
-    r"|accuracy|error|radius|status|temp|temperature|pressure|humidity|battery|noise|noisefloor|snr|txpower"
-    r"|offset|timezone|utcoffset|freq|frequency|channel|rsrp|rsrq|(mean|avg|min|max)rssi?"
-    r"|(acc|accel|gyr|gyro|mag|magn|magnetic|magnetometer|rot|[abgmqv])[xyzw])(id)?"
+# Whole headers that are never APs, and words that no AP's header has in it.
+_OTHER_HEADERS = (
+    r"(|unnamed\d*|indexlevel\d|row|no|nr|n|name|label|notes?|comments?|room|zone|area|site|space|scene|model"
+    r"|status|relativeposition|sampletimes|posz|zpos|zcoord|txpower|(mean|avg|min|max)rssi?"
+    r"|(acc|accel|gyr|gyro|mag|magn|rot|[abgmqv])?[xyzw])(id)?"
+)
+_OTHER_WORDS = frozenset(
+    """index idx count seq session time timestamp timezone date elapsed phone user alt altitude elevation
+    height depth heading bearing azimuth direction orientation rotation angle theta phi yaw pitch roll compass
+    tilt speed accuracy error radius offset temp temperature pressure humidity battery noise snr freq frequency
+    channel rsrp rsrq magnetic magnetometer accelerometer gyroscope latitude
+    longitude""".split()  # noqa: SIM905
 )
 _LIKE_AP = re.compile(
     r"(?:[0-9a-f]{2}[:_.-]){5}[0-9a-f]{2}|[0-9a-f]{8}-[0-9a-f]{4}-"
@@ -151,13 +155,16 @@ def understand(header: Sequence[str], job: Job) -> Layout:
     unsure = [
         column
         for column, word in words.items()
-        if column not in roles.values() and "rss" not in roles and _may_be_ap(word)
+        if column not in roles.values() and "rss" not in roles and _may_be_ap(word, header[column])
     ]
     return Layout(header, roles, named, unsure)
 
 
-def _may_be_ap(word: str) -> bool:
-    return word in ("east", "north") or not (word in _WORDS or _NEVER_AP.fullmatch(word))
+def _may_be_ap(word: str, heading: str) -> bool:
+    if word in _WORDS:
+        return word in ("east", "north")
+    parts = map(str.lower, re.findall(r"[A-Z]?[a-z]+|[A-Z]+", heading))
+    return _OTHER_WORDS.isdisjoint(parts) and not re.fullmatch(_OTHER_HEADERS, word)
 
 
 def _given_roles(names: list[str], job: Job) -> dict[str, int]:

@@ -101,15 +101,15 @@ def _read_file(name: str, file: BinaryIO, job: Job) -> Iterator[Recording]:
     if start.startswith(b"\x1f\x8b"):
         file, start = _peeked(gzip.GzipFile(fileobj=file, mode="rb"))  # type: ignore[arg-type]
     if start.startswith(b"PK\x03\x04"):
-        yield from _read_workbook(name, _whole(file, "bytes of a workbook or .mat file"), job)
+        yield from _read_workbook(name, read_whole(file, "bytes of a workbook or .mat file"), job)
     elif start.startswith(b"PAR1"):
         from tensorloc.survey.reading.frames import parquet_table
 
-        yield _read_table(parquet_table(name, _whole(file, "bytes")), job)
+        yield _read_table(parquet_table(name, read_whole(file, "bytes")), job)
     elif start.startswith(b"MATLAB "):
         from tensorloc.survey.reading.frames import mat_table
 
-        yield _read_table(mat_table(name, _whole(file, "bytes of a workbook or .mat file"), job), job)
+        yield _read_table(mat_table(name, read_whole(file, "bytes of a workbook or .mat file"), job), job)
     elif start.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("an old or password-protected Excel file; save it as .xlsx or CSV")
     else:
@@ -135,7 +135,7 @@ def _peeked(file: BinaryIO) -> tuple[Any, bytes]:
     return _Rejoined(start, file), start
 
 
-def _whole(file: BinaryIO, limit: str) -> BinaryIO:
+def read_whole(file: BinaryIO, limit: str) -> io.BytesIO:
     content = io.BytesIO()
     while content.write(file.read(1 << 24)):
         within_limit(content.tell(), limit)

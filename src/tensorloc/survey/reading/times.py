@@ -23,7 +23,7 @@ def seconds(texts: list[str], unit: str, relative: bool) -> np.ndarray:
     if bad.any():
         return _moments([text.strip() for text in texts], relative)
     values[np.isinf(values)] = np.nan
-    if not unit and _are_spreadsheet_days(values[~np.isnan(values)]):
+    if unit not in _PER_SECOND and _are_spreadsheet_days(values[~np.isnan(values)]):
         return ((values - 25_569) * 86_400).round()
     # Seconds since 1970 reach 1e11 in the year 5138, and milliseconds passed it in 1973.
     size = np.abs(values[~np.isnan(values)]).max(initial=0)

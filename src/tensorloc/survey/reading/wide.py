@@ -89,6 +89,9 @@ def _aps_by_value(
     typical = np.bincount(column[(dbm > FAINTEST) & (dbm <= -15)], minlength=width)
     is_ap = typical > 0.8 * cells if outnumbered else typical >= 0.5 * cells
     aps = [index for index in layout.unsure if is_ap[index]]
+    if len(layout.named) > 3 * len(layout.unsure):
+        # Among so many addresses, a plain word is far likelier to be another sensor's column.
+        aps = [index for index in aps if any(map(str.isdigit, layout.header[index]))]
     if not layout.named and not typical[aps].any() and cells.any():
         return []
     if outnumbered and aps:
