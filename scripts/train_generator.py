@@ -12,7 +12,7 @@ import torch
 from tensorloc.cli.progress import progress_bars
 from tensorloc.gan import scattered
 from tensorloc.gan.patches import Neighbourhoods
-from tensorloc.gan.training import STARTING_WEIGHTS, Tgan, learn_patch_dictionaries, seeded
+from tensorloc.gan.training import STARTING_WEIGHTS, Tgan, fit, learn_patch_dictionaries, seeded
 from tensorloc.radiomap.kriging import Kriging
 from tensorloc.radiomap.points import FloorPoints, to_dbm, to_power
 from tensorloc.runtime.scans import NOT_HEARD
@@ -81,18 +81,17 @@ def main():
     with seeded(0) as random, progress_bars() as progress:
         tgan = Tgan(learn_patch_dictionaries(scattered.draw(means, 400, random), seed=0))
         # Means teach the correction much faster than single scans, which only the discriminator needs.
-        for stage, lesson, steps in (
-            ("Correction", means, args.steps),
-            ("Realism", measurements, args.steps // 4),
-        ):
+        stages = (
+            ("Correction", tgan.generator, means, args.steps),
+            ("Realism", tgan, measurements, args.steps // 4),
+        )
+        for stage, networks, lesson, steps in stages:
             lessons = partial(scattered.draw, lesson, 64)
-            for done in tgan.fit(
-                lessons, scattered.power_misfit, steps, 5e-3, random, lesson is measurements
-            ):
+            for done in fit(networks, lessons, scattered.power_misfit, steps, 5e-3, random):
                 progress(stage, done, steps)
             tgan.generator.requires_grad_(False).straying.requires_grad_(True)
     weights = {name: tensor.half().numpy() for name, tensor in tgan.state_dict().items()}
-    np.savez_compressed(str(STARTING_WEIGHTS), **weights)
+    np.savez_compressed(STARTING_WEIGHTS, **weights)
 
     near, truth = joined([simulate_lessons(args.buildings + seed)[0] for seed in range(30)])
     before, after = (

@@ -8,12 +8,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from tensorloc.gan import ListaT, Tgan, refine, scattered
 from tensorloc.gan.patches import FAINT, MIDDLE, SIDE, Neighbourhoods, Patches, as_signals
-from tensorloc.gan.training import learn_patch_dictionaries, seeded
+from tensorloc.gan.training import fit, learn_patch_dictionaries, seeded
 from tensorloc.gan.verdict import share_to_keep
 from tensorloc.radiomap.grid import Grid
 from tensorloc.radiomap.kriging import Kriging, first_estimate
 from tensorloc.radiomap.points import FloorPoints
-from tensorloc.runtime.scans import NOT_HEARD
 from tensorloc.sparse import sparse_code
 from tensorloc.survey.simulator import simulate_building
 from tensorloc.tensor import t_product
@@ -103,7 +102,7 @@ def test_the_discriminator_teaches_how_often_readings_are_missed(lesson):
             return abs((tgan.generator.generate(near, 1, random) > FAINT).sum() / (lossy > FAINT).sum() - 1)
 
         before = excess()
-        list(tgan.fit(partial(scattered.draw, (near, lossy), 16), scattered.power_misfit, 200, 5e-3, random))
+        list(fit(tgan, partial(scattered.draw, (near, lossy), 16), scattered.power_misfit, 200, 5e-3, random))
         assert excess() < before / 2
 
 
@@ -124,8 +123,8 @@ def test_refining_brings_the_map_closer_to_the_truth_and_repeats_from_its_seed()
     truth = BUILDING.true_dbm(first.grid.centres().reshape(-1, 2))
     before, after = ((m.dbm.reshape(truth.shape) - truth)[truth > -85].std() for m in (first, result.map))
     assert after < before
-    heard = (result.scans.dense() > NOT_HEARD).mean()
-    assert heard == pytest.approx((points.dbm > NOT_HEARD).mean(), abs=0.1)
+    heard = (result.scans.dense() > -95).mean()
+    assert heard == pytest.approx((points.dbm > -95).mean(), abs=0.1)
     again = refined(points)[1]
     assert_array_equal(again.map.dbm, result.map.dbm)
     assert_array_equal(again.scans.dbm, result.scans.dbm)

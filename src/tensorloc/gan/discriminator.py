@@ -29,11 +29,12 @@ class Discriminator(nn.Module):
 
         Being heard or not has no gradient, so both outcomes are judged and weighted by their chances.
         """
-        chance, level = map(_reverse_gradient, generated.draw(random))
+        chance, level = map(reverse_gradient, generated.draw(random))
         middles = torch.stack([truth.clamp(min=0), level, torch.zeros_like(level)])
         measured, heard, missed = self(patches.values, generated.level.detach(), middles)
         return (softplus(-measured) + chance * softplus(heard) + (1 - chance) * softplus(missed)).mean()
 
 
-def _reverse_gradient(tensor: Tensor) -> Tensor:
+def reverse_gradient(tensor: Tensor) -> Tensor:
+    """The same values, through which a step down the gradient becomes a step up."""
     return 2 * tensor.detach() - tensor

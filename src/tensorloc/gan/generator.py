@@ -35,62 +35,22 @@ class Generated:
         return expected / when_heard, (when_heard.sqrt() + stray).abs() + FAINT
 
 
-class Tscn(nn.Module):
-    """Codes each AP's coarse patch, reweights the code, and reads the middle of the fine patch.
+class Scn(nn.Module):
+    """A sparse coding network: LISTA codes each coarse patch, and the fine dictionary gives its middle."""
 
-    All APs share the weights, so their number and order do not matter. They also share what they see at
-    a place, since a wall is the same wall to all of them.
-    """
-
-    def __init__(self, dictionaries: CoupledDictionaries) -> None:
+    def __init__(self, dictionaries: CoupledDictionaries, steps: int = 2) -> None:
         super().__init__()
-        coarse, fine = (
-            torch.tensor(d, dtype=torch.float32) for d in (dictionaries.coarse, dictionaries.fine)
+        self.lista = ListaT(
+            torch.tensor(dictionaries.coarse, dtype=torch.float32), dictionaries.penalty, steps
         )
-        code = coarse.shape[1] * coarse.shape[2]
-        self.lista = ListaT(coarse, dictionaries.penalty)
-        self.fine = nn.Parameter(fine)
-        self.layers = nn.ModuleList(
-            [nn.Linear(code + 2, WIDTH), nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, code + 1)]
-        )
-        self.straying = nn.Linear(WIDTH, 4)
-        self.sampling = nn.Linear(PIXELS, WIDTH)
-        self.gather = nn.Linear(WIDTH + 2 * PIXELS, WIDTH)
-        self.share = nn.Sequential(
-            nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH + code)
-        )
-        self.lines = nn.ParameterList()
-        # Untrained, the layers change nothing, which leaves sparse coding over the coupled dictionaries.
-        for parameter in (
-            *self.layers[-1].parameters(),
-            *self.share[-1].parameters(),
-            *self.straying.parameters(),
-        ):
-            nn.init.zeros_(parameter)
-
-    def learn_lines(self, rows: int, columns: int) -> None:
-        """Add weights for each row and column of one grid: walls run on from its fine parts to the others."""
-        self.lines = nn.ParameterList([self.fine.new_zeros(count, WIDTH) for count in (rows, columns)])
+        self.fine = nn.Parameter(torch.tensor(dictionaries.fine, dtype=torch.float32))
 
     def forward(self, patches: Patches) -> Generated:
         codes = self.lista(patches.values)
-        first = patches.first[:, None]
-        hidden = self.layers[0](torch.cat([codes, first / 3 - 1, 2 * (-first.abs()).exp()], 1))
-        hidden = relu(hidden + self.sampling(patches.support).index_select(0, patches.place))
+        return Generated(patches.first + self.middle(codes), codes, codes.new_zeros(len(codes), 4))
 
-        roughness = patches.pool(patches.values.square()).sqrt()
-        seen = self.gather(torch.cat([patches.pool(hidden), roughness, patches.support], 1))
-        if self.lines and patches.cell is not None:
-            seen = seen + sum(
-                line.index_select(0, at) for line, at in zip(self.lines, patches.cell.T, strict=True)
-            )
-        hint, shared_gain = self.share(seen).split([WIDTH, codes.shape[1]], 1)
-
-        hidden = relu(self.layers[1](hidden) + hint.index_select(0, patches.place))
-        gain, shift = self.layers[2](hidden).split([codes.shape[1], 1], 1)
-        reweighted = codes * (gain + (1 + shared_gain).index_select(0, patches.place))
-        correction = reweighted @ circulant(self.fine)[MIDDLE] + shift[:, 0]
-        return Generated(patches.first + correction, codes, self.straying(hidden))
+    def middle(self, codes: Tensor) -> Tensor:
+        return codes @ circulant(self.fine)[MIDDLE]
 
     @torch.no_grad()
     def generate(
@@ -111,3 +71,70 @@ class Tscn(nn.Module):
                 level = level * (torch.rand(len(level), generator=random).to(level) < chance)
             levels[start + patches.place, patches.ap] = level
         return levels
+
+
+class Tscn(Scn):
+    """A sparse coding network whose code is reweighted by three fully connected layers.
+
+    All APs share the weights, so their number and order do not matter. They also share what they see at
+    a place, since a wall is the same wall to all of them.
+    """
+
+    def __init__(self, dictionaries: CoupledDictionaries) -> None:
+        super().__init__(dictionaries)
+        code = self.fine[0].numel()
+        self.layers = nn.ModuleList(
+            [nn.Linear(code + 2, WIDTH), nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, code + 1)]
+        )
+        self.straying = nn.Linear(WIDTH, 4)
+        self.sampling = nn.Linear(PIXELS, WIDTH)
+        self.gather = nn.Linear(WIDTH + 2 * PIXELS, WIDTH)
+        self.share = nn.Sequential(
+            nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH + code)
+        )
+        self.lines: Lines | None = None
+        # Untrained, the layers change nothing, which leaves sparse coding over the coupled dictionaries.
+        for parameter in (
+            *self.layers[-1].parameters(),
+            *self.share[-1].parameters(),
+            *self.straying.parameters(),
+        ):
+            nn.init.zeros_(parameter)
+
+    def forward(self, patches: Patches) -> Generated:
+        codes = self.lista(patches.values)
+        first = patches.first[:, None]
+        hidden = self.layers[0](torch.cat([codes, first / 3 - 1, 2 * (-first.abs()).exp()], 1))
+        hidden = relu(hidden + self.sampling(patches.support).index_select(0, patches.place))
+
+        roughness = patches.pool(patches.values.square()).sqrt()
+        seen = self.gather(torch.cat([patches.pool(hidden), roughness, patches.support], 1))
+        if self.lines:
+            seen = seen + self.lines.seen(patches)
+        hint, shared_gain = self.share(seen).split([WIDTH, codes.shape[1]], 1)
+
+        hidden = relu(self.layers[1](hidden) + hint.index_select(0, patches.place))
+        gain, shift = self.layers[2](hidden).split([codes.shape[1], 1], 1)
+        reweighted = codes * (gain + (1 + shared_gain).index_select(0, patches.place))
+        correction = self.middle(reweighted) + shift[:, 0]
+        if self.lines:
+            correction = correction + self.lines.correction(patches, hidden)
+        return Generated(patches.first + correction, codes, self.straying(hidden))
+
+
+class Lines(nn.Module):
+    """What a grid's hole can learn from its row and column: walls and streaks run on from the fine parts."""
+
+    def __init__(self, rows: int, columns: int) -> None:
+        super().__init__()
+        self.rows, self.columns = (nn.Parameter(torch.zeros(count, WIDTH)) for count in (rows, columns))
+        self.streakiness, self.trust = nn.Linear(4, WIDTH), nn.Linear(WIDTH, 4)
+
+    def seen(self, patches: Patches) -> Tensor:
+        assert patches.cell is not None and patches.streaks is not None
+        row, column = patches.cell.T
+        streakiness = self.streakiness(3 * patches.pool(patches.streaks.square()).sqrt())
+        return self.rows.index_select(0, row) + self.columns.index_select(0, column) + streakiness
+
+    def correction(self, patches: Patches, hidden: Tensor) -> Tensor:
+        return (self.trust(hidden) * patches.streaks).sum(1)

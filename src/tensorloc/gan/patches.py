@@ -26,7 +26,8 @@ class Neighbourhoods:
     """Places to be estimated, each with the measured points around it.
 
     Place `q` has the levels `levels[index[q, j]]` at `offset[q, j]` pixels (y, x) from it, wherever
-    `present[q, j]` is 1, and `first[q]` is its first estimate. On a grid, `cell` holds its row and column.
+    `present[q, j]` is 1, and `first[q]` is its first estimate. On a grid, `cell` holds its row and
+    column, and `streaks[q, ap]` how far the cells along them stand out from the lines on either side.
     """
 
     levels: Tensor
@@ -35,15 +36,14 @@ class Neighbourhoods:
     present: Tensor
     first: Tensor
     cell: Tensor | None = None
+    streaks: Tensor | None = None
 
     def __len__(self) -> int:
         return len(self.index)
 
     def __getitem__(self, rows: Tensor | slice) -> "Neighbourhoods":
-        cell = None if self.cell is None else self.cell[rows]
-        return Neighbourhoods(
-            self.levels, self.index[rows], self.offset[rows], self.present[rows], self.first[rows], cell
-        )
+        parts = self.index, self.offset, self.present, self.first, self.cell, self.streaks
+        return Neighbourhoods(self.levels, *(part if part is None else part[rows] for part in parts))  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +60,7 @@ class Patches:
     first: Tensor
     support: Tensor
     cell: Tensor | None
+    streaks: Tensor | None
 
     @classmethod
     def of(cls, near: Neighbourhoods) -> "Patches":
@@ -74,7 +75,8 @@ class Patches:
         place, ap = heard.nonzero(as_tuple=True)
         values = (around - near.first[:, None]).mT @ weights.mT
         values = values.flatten(0, 1).index_select(0, place * heard.shape[1] + ap)
-        return cls(place, ap, values, near.first[place, ap], support.sum(2), near.cell)
+        streaks = None if near.streaks is None else near.streaks[place, ap]
+        return cls(place, ap, values, near.first[place, ap], support.sum(2), near.cell, streaks)
 
     def pick(self, fingerprints: Tensor) -> Tensor:
         """Each patch's entry of a places x APs array."""

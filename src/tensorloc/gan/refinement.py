@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 from tensorloc.gan import scattered
 from tensorloc.gan.patches import FAINT, UNIT
-from tensorloc.gan.training import Tgan, seeded
+from tensorloc.gan.training import Tgan, fit, seeded
 from tensorloc.gan.verdict import FEWEST_GROUPS, Verdict, judge
 from tensorloc.radiomap.grid import RadioMap
 from tensorloc.radiomap.kriging import Kriging
@@ -61,7 +61,7 @@ def refine(
             # A few passes are enough: more would learn this survey's noise by heart.
             steps = min(STEPS, 30 * len(rest) // batch + 1)
             lessons = partial(scattered.draw, lesson, batch)
-            for _ in tgan.fit(lessons, scattered.power_misfit, steps, RATE, random):
+            for _ in fit(tgan, lessons, scattered.power_misfit, steps, RATE, random):
                 pass
             exam = scattered.hide(points, held_out, kriging, device)
             verdict = judge(tgan.generator, exam, scattered.power_misfit, _groups(points.xy[held_out]))

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from tensorloc.gan.discriminator import Discriminator
-from tensorloc.gan.generator import ATOMS, Tscn
+from tensorloc.gan.generator import ATOMS, Scn, Tscn
 from tensorloc.gan.patches import MIDDLE, SIDE, Neighbourhoods, Patches, as_signals
 from tensorloc.sparse.coupled import CoupledDictionaries, learn_coupled
 
@@ -22,9 +22,9 @@ Lessons = Callable[[torch.Generator], Lesson]
 Misfit = Callable[[Tensor, Tensor], Tensor]
 """The squared error, or something like it, of each estimated level against its measurement."""
 
-STARTING_WEIGHTS = files("tensorloc.gan") / "starting_weights.npz"
+STARTING_WEIGHTS = Path(__file__).with_name("starting_weights.npz")
 SPARSITY = 1e-3
-ADVERSITY = 0.3
+ADVERSITY = 0.03
 PENALTY = 0.1
 
 
@@ -78,28 +78,24 @@ class Tgan(nn.Module):
         """As `scripts/train_generator.py` left it, having seen only simulated buildings."""
         blank = np.zeros((SIDE, ATOMS, SIDE))
         tgan = cls(CoupledDictionaries(blank, blank, 1.0))
-        with STARTING_WEIGHTS.open("rb") as file, np.load(file) as weights:
+        with np.load(STARTING_WEIGHTS) as weights:
             tgan.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
         return tgan
 
-    def fit(
-        self,
-        lessons: Lessons,
-        misfit: Misfit,
-        steps: int,
-        rate: float,
-        random: torch.Generator,
-        adversarial: bool = True,
-    ) -> Iterator[int]:
-        """Train on reconstruction, sparsity and the discriminator's verdict. Yields the steps done."""
 
-        def loss() -> Tensor:
-            near, fingerprints = lessons(random)
-            patches = Patches.of(near)
-            generated, truth = self.generator(patches), patches.pick(fingerprints)
-            total = misfit(generated.level, truth).mean() + SPARSITY * generated.codes.abs().mean()
-            if adversarial:
-                total = total + ADVERSITY * self.discriminator.loss(patches, generated, truth, random)
-            return total
+def fit(
+    networks: Tgan | Scn, lessons: Lessons, misfit: Misfit, steps: int, rate: float, random: torch.Generator
+) -> Iterator[int]:
+    """Train on reconstruction, sparsity and the discriminator's loss, if any. Yields the steps done."""
+    generator = networks.generator if isinstance(networks, Tgan) else networks
 
-        return descend(self, loss, steps, rate)
+    def loss() -> Tensor:
+        near, fingerprints = lessons(random)
+        patches = Patches.of(near)
+        generated, truth = generator(patches), patches.pick(fingerprints)
+        total = misfit(generated.level, truth).mean() + SPARSITY * generated.codes.abs().mean()
+        if isinstance(networks, Tgan):
+            total = total + ADVERSITY * networks.discriminator.loss(patches, generated, truth, random)
+        return total
+
+    return descend(networks, loss, steps, rate)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tensorloc.gan.generator import Tscn
+from tensorloc.gan.generator import Scn
 from tensorloc.gan.patches import FAINT, UNIT
 from tensorloc.gan.training import Lesson, Misfit
 
@@ -20,7 +20,7 @@ class Verdict:
     after: float
 
 
-def judge(generator: Tscn, held_out: Lesson, misfit: Misfit, group: np.ndarray) -> Verdict:
+def judge(generator: Scn, held_out: Lesson, misfit: Misfit, group: np.ndarray, most: float = 1.0) -> Verdict:
     """Places in one `group` count as one witness, since places close together are lucky together."""
     near, truth = held_out
     generated = generator.generate(near)
@@ -33,7 +33,7 @@ def judge(generator: Tscn, held_out: Lesson, misfit: Misfit, group: np.ndarray) 
     # A group's loss is a parabola in the share s, or nearly: loss(0) - 2 s agreement + s² size.
     none, half, whole = losses(0), losses(0.5), losses(1)
     size = 2 * (none + whole - 2 * half)
-    kept = share_to_keep((none - whole + size) / 2, size)
+    kept = most * share_to_keep((none - whole + size) / 2, size)
     if losses(kept).sum() >= none.sum():
         kept = 0.0
     readings = max(1, int(((near.first > FAINT) | (truth > FAINT)).sum()))
