@@ -11,11 +11,16 @@ if TYPE_CHECKING:
     from tensorloc.runtime.fix import Fix as Fix
     from tensorloc.runtime.model import Model as Model
     from tensorloc.runtime.model import load as load
+    from tensorloc.runtime.scans import Scans as Scans
     from tensorloc.sparse.coding import sparse_code as sparse_code
     from tensorloc.survey.reading import read_scans as read_scans
     from tensorloc.survey.reading import read_survey as read_survey
+    from tensorloc.training import train as train
+    from tensorloc.upsampling.filling import upsample as upsample
 
 _HOMES = {
+    "Scans": "runtime.scans",
+    "train": "training",
     "Fix": "runtime.fix",
     "InputError": "runtime.errors",
     "Model": "runtime.model",
@@ -23,6 +28,7 @@ _HOMES = {
     "read_scans": "survey.reading",
     "read_survey": "survey.reading",
     "sparse_code": "sparse.coding",
+    "upsample": "upsampling.filling",
 }
 __all__ = sorted(_HOMES)
 

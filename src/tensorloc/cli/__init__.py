@@ -11,7 +11,11 @@ from tensorloc.runtime.errors import InputError
 COMMANDS = [
     "train",
     "locate",
+    "evaluate",
     "inspect",
+    "upsample",
+    "analyze",
+    "paper",
 ]
 
 

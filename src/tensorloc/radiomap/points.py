@@ -27,7 +27,7 @@ class FloorPoints:
 
     @classmethod
     def of(cls, scans: Scans, xy: np.ndarray, merge_within: float = 0.01) -> "FloorPoints":
-        """Average the scans that share a square of side `merge_within` metres. APs never heard are left out."""
+        """Average the scans that share a square of side `merge_within` metres, over the APs heard."""
         squares = np.round((xy - xy.min(axis=0)) / merge_within)
         point = np.unique(squares, axis=0, return_inverse=True)[1].ravel()
         count = np.bincount(point)

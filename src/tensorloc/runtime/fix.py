@@ -46,6 +46,12 @@ class Fixes:
     floors: tuple[FloorKey, ...]
     geo: GeoTransform | None = None
 
+    @classmethod
+    def unanswered(cls, count: int, floors: tuple[FloorKey, ...], geo: GeoTransform | None = None) -> "Fixes":
+        """Fixes to fill in, each saying at first that nothing was heard."""
+        status, floor = np.full(count, STATUSES.index(EMPTY)), np.full(count, -1)
+        return cls(status, np.full((count, 2), np.nan), floor, np.full(count, np.nan), floors, geo)
+
     def __len__(self) -> int:
         return len(self.status)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,6 +18,7 @@ FAINTEST = -110.0
 _MAC = re.compile(r"([0-9a-f]{2})[:-]?" * 5 + r"([0-9a-f]{2})")
 
 
+@lru_cache(1 << 14)
 def canonical_ap(name: str) -> str:
     """The spelling that APs are matched by: lower case, and a MAC address with colons."""
     name = name.strip().lower()

@@ -1,0 +1,33 @@
+"""Survey scans as another day and another phone would have taken them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tensorloc.runtime.scans import Scans
+
+UNTOUCHED = 0.2
+GAIN = 4.0  # dB, standard deviation
+SLOPE = 0.15
+NOISE = 5.0  # dB, the largest standard deviation
+LOST = 0.3
+MOVED = 0.03
+SENSITIVITY = (-102.0, -85.0)
+
+
+def disturb(scans: Scans, rng: np.random.Generator) -> Scans:
+    row, readings = scans.row, len(scans.dbm)
+
+    def per_scan(low: float, high: float, share: float = 1.0) -> np.ndarray:
+        return (rng.uniform(low, high, len(scans)) * (rng.random(len(scans)) < share))[row]
+
+    dbm = scans.dbm + (scans.dbm + 70) * per_scan(-SLOPE, SLOPE, 0.5)
+    dbm += (rng.normal(0, GAIN, len(scans)) * (rng.random(len(scans)) < 0.7))[row]
+    dbm += rng.laplace(0, np.sqrt(0.5), readings) * per_scan(0, NOISE)
+    dbm = np.where(rng.random(readings) < per_scan(0, MOVED), rng.permutation(dbm), dbm)
+    heard = (rng.random(readings) >= per_scan(0, LOST, 0.5)) & (
+        dbm > per_scan(*SENSITIVITY) + rng.logistic(0, 1.5, readings)
+    )
+    untouched = per_scan(0, 1) < UNTOUCHED
+    dbm = np.where(untouched, scans.dbm, dbm.clip(max=-1)).astype(np.float32)
+    return replace(scans, dbm=dbm).keep_readings(heard | untouched)

@@ -1,0 +1,95 @@
+"""The localizer as PyTorch trains it. `runtime/network.py` is the same forward pass in NumPy."""
+
+from importlib.resources import files
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from tensorloc.runtime.network import MAP_KNOTS, SCAN_KNOTS, Network
+
+WIDTH = 24
+NARROWER = 12
+_CENTRE = 2.0  # about the mean feature
+_SHARPNESS = 10.0  # logits span tens, and Adam's steps suit numbers near 1
+
+
+def _classical_table() -> np.ndarray:
+    """Channels to start from: the terms of the usual fingerprint distances."""
+    scan, cell = np.meshgrid(np.array([0, *SCAN_KNOTS]) / 40, np.array(MAP_KNOTS) / 40, indexing="ij")
+    heard = scan > 0
+    channels = [
+        np.abs(scan**2.5 - cell**2.5) * np.where(heard, 1, 0.3) + 0.1 * (scan**2.5 + cell**2.5),
+        scan**2.5 + cell**2.5,
+        scan**2 * cell**2,
+        heard * (scan - cell) ** 2,
+        heard * cell,
+        ~heard * cell**2,
+        heard * 1.0,
+        scan**4,
+    ]
+    return np.stack(channels, axis=-1) + 0.01
+
+
+def _blur(knots: int) -> Tensor:
+    index = torch.arange(knots)
+    return torch.softmax(-0.5 * ((index[:, None] - index) / 1.5) ** 2, dim=1)
+
+
+class Localizer(nn.Module):
+    """Logits for map cells. Untrained, it ranks them by a Sørensen distance."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        table = torch.tensor(_classical_table(), dtype=torch.float32)
+        channels = table.shape[-1]
+        self.log_table = nn.Parameter(table.log())
+        # The same table again, blurred, so that what is learned at one knot carries to the next.
+        self.broad_table = nn.Parameter(torch.zeros_like(table))
+        self.direct = nn.Parameter(torch.tensor([-1.0, 1.0] + [0.0] * (channels - 2)))
+        self.first = nn.Linear(channels, WIDTH)
+        self.context = nn.Linear(channels, WIDTH, bias=False)
+        self.second = nn.Linear(WIDTH, NARROWER)
+        self.last = nn.Parameter(torch.zeros(NARROWER))
+
+    @classmethod
+    def pretrained(cls) -> "Localizer":
+        """With the weights that scripts/train_localizer.py learned in simulated buildings."""
+        localizer = cls()
+        with (files(__package__) / "starting_weights.npz").open("rb") as file, np.load(file) as weights:
+            localizer.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
+        return localizer
+
+    def table(self) -> Tensor:
+        rows, columns, _ = self.log_table.shape
+        return self.log_table + 2 * torch.einsum(
+            "ab,bcj,dc->adj", _blur(rows), self.broad_table, _blur(columns)
+        )
+
+    def forward(self, pairs: Tensor, log_prior: Tensor) -> Tensor:
+        """`pairs` counts the radios at each pair of knots, as scans x cells x (scan knots * map knots)."""
+        return self.score(pairs @ self.table().exp().flatten(0, 1), log_prior)[0]
+
+    def score(self, sums: Tensor, log_prior: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits from the channels' sums, and the features of the best matches."""
+        features = torch.log(sums + 0.1) - _CENTRE
+        logits = _SHARPNESS * features @ self.direct + log_prior
+        best = torch.softmax(logits, dim=1)[:, None] @ features
+        hidden = torch.relu(self.first(features) + 2 * self.context(features - best))
+        return logits + _SHARPNESS * torch.relu(self.second(hidden)) @ self.last, best[:, 0] + _CENTRE
+
+    @torch.no_grad()
+    def frozen(self) -> Network:
+        """For the runtime, with the constants folded in and in the precision of the model file."""
+        first, context = self.first.weight, 2 * self.context.weight
+        weights = (
+            self.table(),
+            _SHARPNESS * self.direct,
+            (first + context).T,
+            -context.T,
+            self.first.bias - _CENTRE * first.sum(dim=1),
+            self.second.weight.T,
+            self.second.bias,
+            _SHARPNESS * self.last,
+        )
+        return Network(*(weight.half().float().contiguous().numpy() for weight in weights))

@@ -1,0 +1,72 @@
+"""A sheet's fine map, and the maps that its held-out scans are tried against."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tensorloc.gan import refine
+from tensorloc.radiomap.kriging import Kriging, first_estimate
+from tensorloc.radiomap.layout import Plot
+from tensorloc.radiomap.points import FloorPoints
+from tensorloc.runtime.scans import NOT_HEARD, Scans
+from tensorloc.survey.survey import Survey
+
+FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class GeneratedSheet:
+    """`dbm` is cells x `aps`, and `without_fold[k]` the first estimate from all the folds but `k`.
+
+    `before` and `after` are the held-out errors in dB around the share `kept` of the generator's
+    correction. `scans` are fingerprints that it generated at `xy`.
+    """
+
+    plot: Plot
+    aps: tuple[str, ...]
+    dbm: np.ndarray
+    without_fold: np.ndarray
+    kept: float
+    before: float
+    after: float
+    scans: Scans
+    xy: np.ndarray
+
+
+def assign_folds(survey: Survey, cell: float, rng: np.random.Generator) -> np.ndarray:
+    """A fold for each scan. Those in one cell share it, since neighbouring scans are much alike."""
+    squares = np.column_stack([survey.floor, np.round((survey.xy - survey.xy.min(axis=0)) / cell)])
+    blocks, block = np.unique(squares, axis=0, return_inverse=True)
+    # Dealt floor by floor, so that no fold takes all of a small one.
+    turn = np.lexsort((rng.random(len(blocks)), blocks[:, 0])).argsort()
+    return turn[block.ravel()] % FOLDS
+
+
+def generate_sheet(
+    plot: Plot, scans: Scans, xy: np.ndarray, fold: np.ndarray, seed: int, device: str | None
+) -> GeneratedSheet:
+    """Krige the scans of `plot.rows`, and let TGAN refine the result."""
+    walkable, merge_within = plot.support > 0, plot.grid.cell / 2
+    points = FloorPoints.of(scans, xy, merge_within)
+    kriging = Kriging.fit(points)
+    refined = refine(points, first_estimate(points, plot.grid, walkable, kriging), kriging, seed, device)
+
+    cells = plot.grid.centres()[walkable]
+    without_fold = np.full((FOLDS, len(cells), len(points.aps)), NOT_HEARD, np.float16)
+    column = {name: index for index, name in enumerate(points.aps)}
+    for held_out, estimate in enumerate(without_fold):
+        if (rest := fold != held_out).any():
+            others = FloorPoints.of(scans.take(rest), xy[rest], merge_within)
+            estimate[:, [column[name] for name in others.aps]] = kriging.predict(others, cells)
+    dbm = refined.map.dbm[walkable].astype(np.float16)
+    return GeneratedSheet(
+        plot,
+        points.aps,
+        dbm,
+        without_fold,
+        refined.kept,
+        refined.before,
+        refined.after,
+        refined.scans,
+        refined.xy,
+    )

@@ -1,0 +1,49 @@
+"""How a map is stored: a coarse grid, then sparse corrections on ever finer ones."""
+
+import numpy as np
+
+from tensorloc.runtime.scans import NOT_HEARD
+
+DEPTH = 5
+"""Grids in a pyramid, each with half the rows and columns of the one below."""
+
+PARTS = 16
+"""Sums are kept in whole sixteenths of a dB, so that every platform decodes the same map."""
+
+LEVELS = 1 - int(NOT_HEARD)
+"""A level is a whole number of dB above NOT_HEARD, which is level 0."""
+
+_CORNERS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
+
+
+def parents_of(cells: np.ndarray) -> list[np.ndarray]:
+    """From the cells upwards, each node's four parents in the grid above, which holds only nodes in use."""
+    parents = []
+    for _ in range(DEPTH - 1):
+        corners = (cells[:, None] + _CORNERS) // 2
+        keys, parent = np.unique(corners[..., 0] << 16 | corners[..., 1], return_inverse=True)
+        parents.append(parent.reshape(-1, 4))
+        cells = np.column_stack(np.divmod(keys, 1 << 16))
+    return parents
+
+
+def node_counts(parents: list[np.ndarray]) -> list[int]:
+    """The number of nodes in each grid, coarsest first."""
+    return [int(parent.max()) + 1 for parent in reversed(parents)] + [len(parents[0])]
+
+
+def interpolate(coarse: np.ndarray, parent: np.ndarray) -> np.ndarray:
+    return (coarse[parent[:, 0]] + coarse[parent[:, 1]] + coarse[parent[:, 2]] + coarse[parent[:, 3]]) >> 2
+
+
+def decode(corrections: np.ndarray, steps: np.ndarray, parents: list[np.ndarray]) -> np.ndarray:
+    """Levels, as radios x cells, from `corrections`: grid by grid, coarsest first, then radio by radio."""
+    counts = node_counts(parents)
+    radios = len(corrections) // sum(counts)
+    grids = np.split(corrections.astype(np.int16), np.cumsum(counts[:-1]) * radios)
+    top, *finer = (
+        grid.reshape(radios, -1).T * np.int16(step) for grid, step in zip(grids, steps, strict=True)
+    )
+    for correction, parent in zip(finer, reversed(parents), strict=True):
+        top = interpolate(top, parent) + correction
+    return ((top.T + PARTS // 2) // PARTS).clip(0, LEVELS - 1).astype(np.uint8)

@@ -1,0 +1,40 @@
+"""A sheet: the stored radio map of one floor, or of a part of a very large one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tensorloc.runtime import pyramid
+
+FULL_SUPPORT = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A grid whose cell `(row, column)` has its centre at `origin + cell * (column, row)`, in metres.
+
+    `support` says how well the survey covers each cell, from FULL_SUPPORT down to 0 for a cell that is
+    not on the map. `peaks` is the highest level of each of `radios`. `neighbours` are the sheets, this
+    one among them, where a scan that looks like this sheet's may have been taken.
+    """
+
+    floor: int
+    origin: tuple[float, float]
+    cell: float
+    support: np.ndarray
+    radios: np.ndarray
+    peaks: np.ndarray
+    neighbours: tuple[int, ...]
+    steps: np.ndarray
+    corrections: np.ndarray
+
+    def xy(self) -> np.ndarray:
+        """The centres of the cells on the map, row by row."""
+        return np.argwhere(self.support)[:, ::-1] * self.cell + self.origin
+
+    def log_prior(self) -> np.ndarray:
+        return (self.support[self.support > 0].astype(np.float32) - FULL_SUPPORT) / 3
+
+    def levels(self) -> np.ndarray:
+        """The map, as radios x cells."""
+        return pyramid.decode(self.corrections, self.steps, pyramid.parents_of(np.argwhere(self.support)))

@@ -1,0 +1,186 @@
+"""From a survey to a model: the whole pipeline."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import torch
+from joblib import Parallel, cpu_count, delayed
+from threadpoolctl import threadpool_limits
+
+from tensorloc.evaluation.metrics import accuracy
+from tensorloc.localizer.calibration import calibrate
+from tensorloc.localizer.learning import learn
+from tensorloc.localizer.lessons import Lessons
+from tensorloc.localizer.network import Localizer
+from tensorloc.localizer.rehearsal import Rehearsal
+from tensorloc.localizer.sizing import SiteEncoder, choose_step, default_size
+from tensorloc.progress import Progress, silent
+from tensorloc.radiomap.generation import GeneratedSheet, assign_folds, generate_sheet
+from tensorloc.radiomap.layout import lay_out
+from tensorloc.runtime.errors import InputError
+from tensorloc.runtime.fix import Fixes
+from tensorloc.runtime.model import Model
+from tensorloc.survey.cleaning import clean
+from tensorloc.survey.radios import find_radios, merge_radios
+from tensorloc.survey.survey import Survey
+
+FEWEST_POINTS = 4
+MEASURED_LESSONS = 3000
+GENERATED_LESSONS = 1000
+STEPS = 600
+RATE = 3e-3
+HELD_OUT_SCANS = 4000
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """A model and the evidence behind it.
+
+    `survey` is what was left after cleaning, and its `notes` say what was not. `held_out` locates its
+    `held_out_rows`, each on a map made without the scans that share its `fold`.
+    """
+
+    model: Model
+    survey: Survey
+    fold: np.ndarray
+    held_out_rows: np.ndarray
+    held_out: Fixes
+    generated: Sequence[GeneratedSheet]
+
+
+def train(
+    survey: Survey,
+    seed: int = 0,
+    max_size: int | None = None,
+    device: str | None = None,
+    progress: Progress = silent,
+) -> Model:
+    """Train a model. The same survey and seed give the same model, of at most `max_size` bytes."""
+    return train_with_evidence(survey, seed, max_size, device, progress).model
+
+
+def train_with_evidence(
+    survey: Survey,
+    seed: int = 0,
+    max_size: int | None = None,
+    device: str | None = None,
+    progress: Progress = silent,
+) -> Training:
+    rng = np.random.default_rng(seed)
+    with one_thread():
+        survey = _trainable(clean(survey))
+        radio_of_ap = find_radios(survey.scans)
+        merged = replace(survey, scans=merge_radios(survey.scans, radio_of_ap))
+        fold, generated = _generate_maps(merged, rng, device, progress)
+
+        localizer = Localizer.pretrained()
+        network = localizer.frozen()
+        no_radius = np.zeros(2 + len(network.direct), np.float32)
+        model = Model(survey.scans.aps, radio_of_ap, survey.floors, (), network, no_radius, survey.geo)
+
+        progress("Compressing the map", 0, 1)
+        encoder = SiteEncoder(generated, merged.scans.aps)
+        rehearsal = Rehearsal(merged, fold, generated[0].plot.grid.cell, ())
+        rows = rehearsal.draw(HELD_OUT_SCANS, rng, repeats=False)
+
+        def held_out_error(step: float) -> float:
+            fixes = replace(rehearsal, sheets=encoder.fold_sheets(step)).locate(model, rows)
+            return accuracy(fixes, survey.take(rows)).mean
+
+        step = choose_step(encoder, model, max_size, held_out_error)
+        model = replace(model, sheets=encoder.sheets(step))
+        rehearsal = replace(rehearsal, sheets=encoder.fold_sheets(step))
+        progress("Compressing the map", 1, 1)
+
+        measured = rehearsal.measured_lessons(model, MEASURED_LESSONS, rng)
+        made_up = rehearsal.generated_lessons(model, generated, GENERATED_LESSONS, rng)
+        learn(localizer, Lessons.join([*measured, *made_up]), STEPS, RATE, seed, progress)
+        model = replace(model, network=localizer.frozen())
+        model = replace(model, radius_weights=calibrate(model, rehearsal, rng))
+        held_out = rehearsal.locate(model, rows)
+
+    model = replace(model, summary=_summary(survey, rows, held_out, generated, step, seed))
+    if max_size is None and len(model.to_bytes()) > (usual := default_size(len(model.floors))):
+        note = f"The model is over the usual {usual:,} bytes, as held-out points needed the detail."
+        survey = replace(survey, notes=(*survey.notes, note))
+    return Training(model, survey, fold, rows, held_out, generated)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Sums then add up in one order, so that a model does not depend on the number of cores."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with threadpool_limits(1):
+            yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+def _trainable(survey: Survey) -> Survey:
+    """The survey with only the APs and floors that it still has scans of."""
+    points = len(np.unique(survey.point())) if len(survey) else 0
+    if points < FEWEST_POINTS:
+        raise InputError(
+            f"{survey.files[0]}: training needs scans from {FEWEST_POINTS} points or more; this has {points}"
+        )
+    floors, floor = np.unique(survey.floor, return_inverse=True)
+    aps, ap = np.unique(survey.scans.ap, return_inverse=True)
+    scans = replace(survey.scans, aps=tuple(survey.scans.aps[at] for at in aps), ap=ap.astype(np.int32))
+    return replace(survey, scans=scans, floor=floor, floors=tuple(survey.floors[at] for at in floors))
+
+
+def _generate_maps(
+    survey: Survey, rng: np.random.Generator, device: str | None, progress: Progress
+) -> tuple[np.ndarray, list[GeneratedSheet]]:
+    plots = lay_out(survey)
+    fold = assign_folds(survey, plots[0].grid.cell, rng)
+    seeds = rng.integers(2**31, size=len(plots)).tolist()
+    jobs = (
+        delayed(_on_one_thread)(
+            plot, survey.scans.take(plot.rows), survey.xy[plot.rows], fold[plot.rows], seed, device
+        )
+        for plot, seed in zip(plots, seeds, strict=True)
+    )
+    # A worker takes as long to start as a few sheets take to generate.
+    workers = max(1, min(len(plots) // 3, cpu_count()))
+    generated: list[GeneratedSheet] = []
+    progress("Generating the map", 0, len(plots))
+    for sheet in Parallel(workers, return_as="generator")(jobs):
+        generated.append(sheet)
+        progress("Generating the map", len(generated), len(plots))
+    return fold, generated
+
+
+def _on_one_thread(*arguments: Any) -> GeneratedSheet:
+    with one_thread():
+        return generate_sheet(*arguments)
+
+
+def _summary(
+    survey: Survey,
+    rows: np.ndarray,
+    held_out: Fixes,
+    generated: Sequence[GeneratedSheet],
+    step: float,
+    seed: int,
+) -> dict[str, Any]:
+    result = accuracy(held_out, survey.take(rows))
+    judged = [sheet for sheet in generated if np.isfinite(sheet.before)]
+    figures = {
+        "mean_error": result.mean,
+        "median_error": result.median,
+        "right_floor": result.right_floor,
+        "step_db": step,
+    }
+    if judged:
+        weights = [sheet.plot.own.sum() + 1 for sheet in judged]
+        figures["first_estimate_db"] = np.average([sheet.before for sheet in judged], weights=weights)
+        figures["generated_db"] = np.average([sheet.after for sheet in judged], weights=weights)
+        figures["correction_kept"] = np.average([sheet.kept for sheet in judged], weights=weights)
+    counts = {"seed": seed, "scans": len(survey), "points": int(survey.point().max()) + 1}
+    return counts | {name: round(float(value), 3) for name, value in figures.items() if np.isfinite(value)}
