@@ -28,11 +28,18 @@ from tensorloc.survey.radios import find_radios, merge_radios
 from tensorloc.survey.survey import Survey
 
 FEWEST_POINTS = 4
-MEASURED_LESSONS = 3000
-GENERATED_LESSONS = 1000
-STEPS = 600
-RATE = 3e-3
 HELD_OUT_SCANS = 4000
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What an ablation varies. The defaults are the product."""
+
+    refine: bool = True  # False leaves the map at its first estimate, and generates no fingerprints
+    measured_lessons: int = 3000
+    generated_lessons: int = 1000
+    steps: int = 600
+    rate: float = 3e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,13 +75,14 @@ def train_with_evidence(
     max_size: int | None = None,
     device: str | None = None,
     progress: Progress = silent,
+    recipe: Recipe = Recipe(),
 ) -> Training:
     rng = np.random.default_rng(seed)
     with one_thread():
         survey = _trainable(clean(survey))
         radio_of_ap = find_radios(survey.scans)
         merged = replace(survey, scans=merge_radios(survey.scans, radio_of_ap))
-        fold, generated = _generate_maps(merged, rng, device, progress)
+        fold, generated = _generate_maps(merged, recipe.refine, rng, device, progress)
 
         localizer = Localizer.pretrained()
         network = localizer.frozen()
@@ -95,9 +103,9 @@ def train_with_evidence(
         rehearsal = replace(rehearsal, sheets=encoder.fold_sheets(step))
         progress("Compressing the map", 1, 1)
 
-        measured = rehearsal.measured_lessons(model, MEASURED_LESSONS, rng)
-        made_up = rehearsal.generated_lessons(model, generated, GENERATED_LESSONS, rng)
-        learn(localizer, Lessons.join([*measured, *made_up]), STEPS, RATE, seed, progress)
+        measured = rehearsal.measured_lessons(model, recipe.measured_lessons, rng)
+        made_up = rehearsal.generated_lessons(model, generated, recipe.generated_lessons, rng)
+        learn(localizer, Lessons.join([*measured, *made_up]), recipe.steps, recipe.rate, seed, progress)
         model = replace(model, network=localizer.frozen())
         model = replace(model, radius_weights=calibrate(model, rehearsal, rng))
         held_out = rehearsal.locate(model, rows)
@@ -135,14 +143,14 @@ def _trainable(survey: Survey) -> Survey:
 
 
 def _generate_maps(
-    survey: Survey, rng: np.random.Generator, device: str | None, progress: Progress
+    survey: Survey, refine: bool, rng: np.random.Generator, device: str | None, progress: Progress
 ) -> tuple[np.ndarray, list[GeneratedSheet]]:
     plots = lay_out(survey)
     fold = assign_folds(survey, plots[0].grid.cell, rng)
     seeds = rng.integers(2**31, size=len(plots)).tolist()
     jobs = (
         delayed(_on_one_thread)(
-            plot, survey.scans.take(plot.rows), survey.xy[plot.rows], fold[plot.rows], seed, device
+            plot, survey.scans.take(plot.rows), survey.xy[plot.rows], fold[plot.rows], refine, seed, device
         )
         for plot, seed in zip(plots, seeds, strict=True)
     )

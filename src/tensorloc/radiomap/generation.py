@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tensorloc.gan import refine
+from tensorloc import gan
 from tensorloc.radiomap.kriging import Kriging, first_estimate
 from tensorloc.radiomap.layout import Plot
 from tensorloc.radiomap.points import FloorPoints
@@ -43,13 +43,17 @@ def assign_folds(survey: Survey, cell: float, rng: np.random.Generator) -> np.nd
 
 
 def generate_sheet(
-    plot: Plot, scans: Scans, xy: np.ndarray, fold: np.ndarray, seed: int, device: str | None
+    plot: Plot, scans: Scans, xy: np.ndarray, fold: np.ndarray, refine: bool, seed: int, device: str | None
 ) -> GeneratedSheet:
     """Krige the scans of `plot.rows`, and let TGAN refine the result."""
     walkable, merge_within = plot.support > 0, plot.grid.cell / 2
     points = FloorPoints.of(scans, xy, merge_within)
     kriging = Kriging.fit(points)
-    refined = refine(points, first_estimate(points, plot.grid, walkable, kriging), kriging, seed, device)
+    first = first_estimate(points, plot.grid, walkable, kriging)
+    if refine:
+        refined = gan.refine(points, first, kriging, seed, device)
+    else:
+        refined = gan.Refinement(first, 0.0, np.nan, np.nan, Scans.from_dicts([]), xy[:0])
 
     cells = plot.grid.centres()[walkable]
     without_fold = np.full((FOLDS, len(cells), len(points.aps)), NOT_HEARD, np.float16)
