@@ -13,6 +13,7 @@ COMMANDS = [
     "locate",
     "evaluate",
     "inspect",
+    "export",
     "upsample",
     "analyze",
     "paper",

@@ -1,0 +1,38 @@
+"""`tensorloc export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tensorloc.cli.outputs import check_outputs
+from tensorloc.runtime.errors import InputError
+from tensorloc.runtime.files import write_atomically
+
+
+def export(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model from `tensorloc train`.")],
+    map_file: Annotated[
+        Path | None, typer.Option("--map", metavar="OUT.npz", help="The fine map as NumPy arrays.")
+    ] = None,
+    fingerprints: Annotated[
+        Path | None, typer.Option(metavar="OUT.csv", help="The fine map as a survey, a row a cell.")
+    ] = None,
+) -> None:
+    """Export a model's fine radio map for other tools.
+
+    Example: tensorloc export office.tloc --map map.npz --fingerprints fine.csv
+    """
+    from tensorloc.export import fingerprints_csv, map_npz
+    from tensorloc.runtime.model import load
+
+    asked = [
+        (path, convert) for path, convert in [(map_file, map_npz), (fingerprints, fingerprints_csv)] if path
+    ]
+    if not asked:
+        raise InputError("say what to export, such as --map OUT.npz or --fingerprints OUT.csv")
+    check_outputs([path for path, _ in asked], [model])
+    loaded = load(model)
+    for path, convert in asked:
+        write_atomically(path, convert(loaded))
+        print(f"Wrote {path}: {path.stat().st_size:,} bytes.")
