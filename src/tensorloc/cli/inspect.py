@@ -59,4 +59,9 @@ def _facts(files: list[str], reading: ReadingOptions) -> dict[str, Any]:
 
 
 def _is_model(path: Path) -> bool:
-    return path.suffix.lower() == ".tloc"
+    from tensorloc.runtime.modelfile import MAGIC
+
+    if path.suffix.lower() == ".tloc" or not path.is_file():
+        return path.suffix.lower() == ".tloc"
+    with path.open("rb") as file:
+        return file.read(len(MAGIC)) == MAGIC

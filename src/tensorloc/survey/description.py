@@ -8,6 +8,7 @@ import numpy as np
 
 from tensorloc.runtime.geo import GeoTransform
 from tensorloc.runtime.scans import Scans
+from tensorloc.survey.cleaning import clean
 from tensorloc.survey.survey import Survey
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ _LABELS = {
     "x": "x (m)",
     "y": "y (m)",
     "time": "time (s)",
+    "cell": "cell (m)",
 }
 
 
@@ -44,16 +46,32 @@ def describe_survey(survey: Survey) -> Facts:
     for index, key in enumerate(survey.floors):
         here = survey.floor == index
         counts = {"scans": int(here.sum()), "points": len(np.unique(point[here]))}
-        extent = {"x": _span(survey.xy[here, 0]), "y": _span(survey.xy[here, 1])}
+        extent = _extent(survey.xy[here])
         floors.append(key._asdict() | counts | {"aps": len(np.unique(survey.scans.take(here).ap))} | extent)
-    facts = {"kind": "survey", "files": list(survey.files), "points": int(point.max()) + 1}
-    facts = facts | describe_scans(survey.scans) | facts
-    return facts | _origin(survey.geo) | {"floors": floors, "notes": list(survey.notes)}
+    cleaned = clean(survey)
+    facts: Facts = {"kind": "survey", "files": list(survey.files), "scans": len(survey)}
+    facts |= {"kept_for_training": len(cleaned), "points": int(point.max()) + 1}
+    facts |= describe_scans(survey.scans) | {"kind": "survey"}
+    return facts | _origin(survey.geo) | {"floors": floors, "notes": list(cleaned.notes)}
 
 
 def describe_model(model: "Model", size: int) -> Facts:
-    facts = {"kind": "model", "bytes": size, "aps": list(model.aps)}
-    return facts | _origin(model.geo) | {"floors": [key._asdict() for key in model.floors]}
+    floors = []
+    for index, key in enumerate(model.floors):
+        xy, aps, _ = model.radio_map(index)
+        floors.append(key._asdict() | {"cells": len(xy), "aps": len(aps)} | _extent(xy))
+    facts = {
+        "kind": "model",
+        "bytes": size,
+        "aps": list(model.aps),
+        "radios": model.radios,
+        "cell": model.cell,
+    }
+    return facts | _origin(model.geo) | {"floors": floors, "training": model.summary}
+
+
+def _extent(xy: np.ndarray) -> Facts:
+    return {"x": _span(xy[:, 0]), "y": _span(xy[:, 1])}
 
 
 def _span(values: np.ndarray) -> list[float]:
@@ -68,20 +86,18 @@ def _origin(geo: GeoTransform | None) -> Facts:
 
 
 def as_text(facts: Facts) -> str:
-    listed = {name: value for name, value in facts.items() if name != "notes"}
-    parts = [_table([[_label(name), _spelt(name, value)] for name, value in listed.items()])]
+    listed = [
+        [_label(name), _spelt(name, facts[name])] for name in facts if name not in ("notes", "training")
+    ]
+    training = facts.get("training", {})
+    measured = [[f"training: {_label(name)}", _spelt(name, training[name])] for name in training]
+    parts = [_table(listed + measured)]
     if floors := facts.get("floors"):
         names = [name for name in floors[0] if any(floor[name] != "" for floor in floors)]
         rows = [[_spelt(name, floor[name]) for name in names] for floor in floors]
         parts.append(_table([list(map(_label, names)), *rows]))
-    parts.append(
-        "\n".join(
-            textwrap.fill(
-                f"- {note}", 100, subsequent_indent="  ", break_on_hyphens=False, break_long_words=False
-            )
-            for note in facts.get("notes", ())
-        )
-    )
+    wrapper = textwrap.TextWrapper(100, "- ", "  ", break_on_hyphens=False, break_long_words=False)
+    parts.append("\n".join(map(wrapper.fill, facts.get("notes", ()))))
     text = "\n\n".join(filter(str.strip, parts))
     # Labels are users' text, and must not steer a terminal.
     return "".join(letter if letter.isprintable() or letter == "\n" else "?" for letter in text)

@@ -52,8 +52,8 @@ _OTHER_HEADERS = (
 _OTHER_WORDS = frozenset(
     """index idx count seq session time timestamp timezone date elapsed phone user alt altitude elevation
     height depth heading bearing azimuth direction orientation rotation angle theta phi yaw pitch roll compass
-    tilt speed accuracy error radius offset temp temperature pressure humidity battery noise snr freq frequency
-    channel rsrp rsrq magnetic magnetometer accelerometer gyroscope latitude
+    tilt speed accuracy error radius offset temp temperature pressure humidity battery noise snr freq
+    frequency channel rsrp rsrq magnetic magnetometer accelerometer gyroscope latitude
     longitude""".split()  # noqa: SIM905
 )
 _LIKE_AP = re.compile(
