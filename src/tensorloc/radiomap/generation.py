@@ -7,11 +7,13 @@ import numpy as np
 from tensorloc import gan
 from tensorloc.radiomap.kriging import Kriging, first_estimate
 from tensorloc.radiomap.layout import Plot
-from tensorloc.radiomap.points import FloorPoints
+from tensorloc.radiomap.points import FloorPoints, to_dbm, to_power
 from tensorloc.runtime.scans import NOT_HEARD, Scans
 from tensorloc.survey.survey import Survey
 
 FOLDS = 5
+MISSES_FORGIVEN = 0.6
+RAREST = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +63,9 @@ def generate_sheet(
     for held_out, estimate in enumerate(without_fold):
         if (rest := fold != held_out).any():
             others = FloorPoints.of(scans.take(rest), xy[rest], merge_within)
-            estimate[:, [column[name] for name in others.aps]] = kriging.predict(others, cells)
-    dbm = refined.map.dbm[walkable].astype(np.float16)
+            columns = [column[name] for name in others.aps]
+            estimate[:, columns] = when_heard(kriging.predict(others, cells), kriging, others, cells)
+    dbm = when_heard(refined.map.dbm[walkable], kriging, points, cells).astype(np.float16)
     return GeneratedSheet(
         plot,
         points.aps,
@@ -74,3 +77,13 @@ def generate_sheet(
         refined.scans,
         refined.xy,
     )
+
+
+def when_heard(dbm: np.ndarray, kriging: Kriging, points: FloorPoints, xy: np.ndarray) -> np.ndarray:
+    """Raise an estimate at `xy` towards the level of the readings that were not missed.
+
+    Phones drop readings of strong APs too, and those say nothing of the signal. Only part of the way
+    is gone, so that an AP that is seldom heard stays faint.
+    """
+    share_heard = kriging.interpolate(points, points.heard, xy).clip(RAREST, 1)
+    return to_dbm(to_power(dbm) / share_heard**MISSES_FORGIVEN).clip(max=-1)

@@ -38,13 +38,17 @@ class Kriging:
         return min(settings, key=lambda setting: setting._leave_one_out_error(sample))
 
     def predict(self, points: FloorPoints, xy: np.ndarray) -> np.ndarray:
-        """dBm at `xy`, as places x APs. Time is linear in both, as a large floor is solved in tiles."""
-        dbm = np.empty((len(xy), len(points.aps)), np.float32)
+        """dBm at `xy`, as places x APs."""
+        return to_dbm(self.interpolate(points, to_power(points.dbm), xy))
+
+    def interpolate(self, points: FloorPoints, values: np.ndarray, xy: np.ndarray) -> np.ndarray:
+        """From a row of values a point to one a place. A large floor is solved in tiles, in linear time."""
+        estimate = np.empty((len(xy), values.shape[1]), np.float32)
         for targets, sources in _tiles(points.xy, xy):
             near = points.take(sources)
-            weights = cho_solve(cho_factor(self._observed_covariance(near)), to_power(near.dbm))
-            dbm[targets] = to_dbm(self._covariance(xy[targets], near.xy) @ weights)
-        return dbm
+            weights = cho_solve(cho_factor(self._observed_covariance(near)), values[sources])
+            estimate[targets] = self._covariance(xy[targets], near.xy) @ weights
+        return estimate
 
     def _covariance(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         # The constant lets each AP find its own mean level.

@@ -18,12 +18,16 @@ def to_dbm(power: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class FloorPoints:
-    """`dbm[i, a]` is the mean reading of `aps[a]` over the `count[i]` scans at `xy[i]`, or NOT_HEARD."""
+    """`dbm[i, a]` is the mean reading of `aps[a]` over the `count[i]` scans at `xy[i]`, or NOT_HEARD.
+
+    `heard[i, a]` is the share of those scans that heard it.
+    """
 
     aps: tuple[str, ...]
     xy: np.ndarray
     dbm: np.ndarray
     count: np.ndarray
+    heard: np.ndarray
 
     @classmethod
     def of(cls, scans: Scans, xy: np.ndarray, merge_within: float = 0.01) -> "FloorPoints":
@@ -31,15 +35,17 @@ class FloorPoints:
         squares = np.round((xy - xy.min(axis=0)) / merge_within)
         point = np.unique(squares, axis=0, return_inverse=True)[1].ravel()
         count = np.bincount(point)
-        heard, column = np.unique(scans.ap, return_inverse=True)
-        power = np.zeros((len(count), len(heard)), np.float32)
-        np.add.at(power, (point[scans.row], column), to_power(scans.dbm))
-        power /= count[:, None]
+        aps, column = np.unique(scans.ap, return_inverse=True)
+        power, heard = np.zeros((2, len(count), len(aps)), np.float32)
+        at = point[scans.row], column
+        share = (1 / count[at[0]]).astype(np.float32)
+        np.add.at(power, at, share * to_power(scans.dbm))
+        np.add.at(heard, at, share)
         centres = np.column_stack([np.bincount(point, axis) for axis in xy.T]) / count[:, None]
-        return cls(tuple(scans.aps[ap] for ap in heard), centres, to_dbm(power), count)
+        return cls(tuple(scans.aps[ap] for ap in aps), centres, to_dbm(power), count, heard)
 
     def __len__(self) -> int:
         return len(self.xy)
 
     def take(self, rows: np.ndarray) -> "FloorPoints":
-        return FloorPoints(self.aps, self.xy[rows], self.dbm[rows], self.count[rows])
+        return FloorPoints(self.aps, self.xy[rows], self.dbm[rows], self.count[rows], self.heard[rows])
