@@ -56,7 +56,7 @@ def simulate_lessons(seed):
     xy = survey_places(building, spacing, rng)
     dbm = measure(xy + rng.normal(0, misplacement, xy.shape), repeats)
     dbm = np.where(dbm > NOT_HEARD, dbm + rng.normal(0, gain_spread, (len(xy), 1)), dbm).clip(NOT_HEARD)
-    points = FloorPoints(building.aps, xy, dbm, np.full(len(xy), repeats))
+    points = FloorPoints(building.aps, xy, dbm, np.full(len(xy), repeats), np.ones_like(dbm))
     places = xy[rng.integers(len(xy), size=TARGETS)] + rng.normal(0, 0.6 * spacing, (TARGETS, 2))
     near = scattered.around(points, places, Kriging.fit(points).predict(points, places), CPU)
     return [(near, scattered.to_levels(measure(places, scans), CPU)) for scans in (12, repeats)]

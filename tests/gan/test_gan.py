@@ -133,6 +133,8 @@ def test_refining_brings_the_map_closer_to_the_truth_and_repeats_from_its_seed()
 @pytest.mark.parametrize("count", [1, 3, 15])
 def test_tiny_floors_with_one_ap(count):
     xy = np.column_stack([np.arange(count), np.zeros(count)])
-    first, result = refined(FloorPoints(("a",), xy, -50 - xy[:, :1].astype(np.float32), np.ones(count)))
+    first, result = refined(
+        FloorPoints(("a",), xy, -50 - xy[:, :1].astype(np.float32), np.ones(count), np.ones((count, 1)))
+    )
     assert np.isfinite(result.map.dbm).all() and len(result.scans) == len(result.xy) > 0
     assert count == 15 or (result.kept == 0 and result.map is first and np.isnan(result.before))

@@ -65,7 +65,7 @@ def _fresh_atoms(signals: Tensor, count: int, random: torch.Generator) -> Tensor
 
 
 def _unit(atoms: Tensor) -> Tensor:
-    return torch.nn.functional.normalize(atoms, dim=(0, 2))
+    return atoms / torch.linalg.vector_norm(atoms, dim=(0, 2), keepdim=True).clamp(min=1e-12)
 
 
 def best_dictionary(signals: Tensor, codes: Tensor, start: Tensor | None = None) -> tuple[Tensor, Tensor]:

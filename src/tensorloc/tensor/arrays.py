@@ -45,7 +45,7 @@ def _checked(name: str, array: Array) -> torch.Tensor:
         if values.dtype.kind not in "biuf":
             raise InputError(f"{name} must hold real numbers, not {values.dtype}")
         dtype = np.float32 if values.dtype == np.float32 else np.float64
-        tensor = torch.from_numpy(np.require(values, dtype, "CW"))
+        tensor = torch.from_numpy(np.require(values, dtype, ["C", "W"]))
     if tensor.is_complex():
         raise InputError(f"{name} must hold real numbers, not {tensor.dtype}")
     if tensor.ndim != 3 or not tensor.numel():

@@ -1,0 +1,1 @@
+"""The experiments of the TGAN paper, rerun on any gridded map."""
