@@ -76,6 +76,14 @@ def test_plans_find_their_images_and_floors(saved, tmp_path):
         read_plan(saved(picture(), "lone.png"))
 
 
+def test_the_competitions_pair_of_files(saved):
+    for path in (
+        saved(picture(), "floor_image.png"),
+        saved('{"map_info": {"width": 100, "height": 50}}', "floor_info.json"),
+    ):
+        assert read_plan(path).pixels([10, 5]).tolist() == [20, 90]
+
+
 @pytest.mark.parametrize(
     ("image", "placement", "message"),
     [

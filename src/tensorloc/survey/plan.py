@@ -23,6 +23,7 @@ MAX_PIXELS = 100_000_000
 MAX_JSON_BYTES = 1_000_000
 MAX_MISFIT = 0.05
 """How far a control point may lie from the fitted transform, as a share of the points' span."""
+_COMPETITION_JSON, _COMPETITION_IMAGE = "floor_info.json", "floor_image.png"
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +78,8 @@ def read_plan(path: str | os.PathLike[str], geo: GeoTransform | None = None) -> 
     """From the path of a plan's JSON, or of an image with a JSON of the same name beside it."""
     given = Path(path)
     sidecar = given if given.suffix.lower() == ".json" else given.with_suffix(".json")
+    if not sidecar.exists() and given.name == _COMPETITION_IMAGE:
+        sidecar = given.with_name(_COMPETITION_JSON)
     try:
         if not sidecar.exists() and given.exists():
             raise InputError(f"a floor plan needs {sidecar.name} beside it, to give its scale and origin")
@@ -126,6 +129,8 @@ def _image_beside(sidecar: Path, placement: Any) -> Path:
     if isinstance(placement, dict) and "image" in placement:
         # Only the name counts: a JSON from someone else must not pull other folders' pictures into a report.
         return sidecar.parent / Path(str(placement["image"])).name
+    if sidecar.name == _COMPETITION_JSON:
+        return sidecar.with_name(_COMPETITION_IMAGE)
     for image in sorted(sidecar.parent.iterdir()):
         if image.stem == sidecar.stem and image.suffix.lower() in (".png", ".jpg", ".jpeg", ".webp"):
             return image
