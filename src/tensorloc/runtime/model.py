@@ -16,7 +16,7 @@ from tensorloc.runtime.geo import GeoTransform
 from tensorloc.runtime.heard import Heard
 from tensorloc.runtime.network import Network
 from tensorloc.runtime.posterior import Posterior
-from tensorloc.runtime.refusal import is_elsewhere
+from tensorloc.runtime.refusal import is_elsewhere, strangeness
 from tensorloc.runtime.scans import NOT_HEARD, Scans, heard_in
 from tensorloc.runtime.sheet import Sheet
 
@@ -141,12 +141,11 @@ class Model:
         """Fill `rows` of `fixes` from single readings, of which `row` counts from 0."""
         fixes.status[rows[row]] = STATUSES.index(NO_KNOWN_AP)
         heard = Heard.of(len(rows), row, radio, dbm)
-        loudest_stranger = np.full(len(rows), NOT_HEARD, np.float32)
-        np.maximum.at(loudest_stranger, row[radio < 0], dbm[radio < 0])
+        strangers = strangeness(len(rows), row, radio, dbm)
         for chunk, posterior, features, expected in self.posteriors(heard):
             floor, xy, spread = posterior.estimate()
             level = heard.level[chunk, : expected.shape[1]]
-            elsewhere = is_elsewhere(level, expected, loudest_stranger[chunk])
+            elsewhere = is_elsewhere(level, expected, strangers[chunk])
             at = rows[chunk]
             fixes.status[at], fixes.floor[at], fixes.xy[at] = 0, floor, xy
             fixes.radius[at] = self.radius(spread, features)
