@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 
@@ -13,6 +13,8 @@ from tensorloc.paper.localizers import Cnn, nearest_neighbours, shipped
 from tensorloc.paper.protocol import Fingerprints, Trial
 from tensorloc.paper.scores import map_scores, realism_scores
 from tensorloc.progress import Progress
+from tensorloc.tensor.threads import one_thread
+from tensorloc.training import Recipe
 from tensorloc.upsampling.filling import upsample
 from tensorloc.upsampling.holes import Holes
 from tensorloc.upsampling.learned import Filler, Network
@@ -41,6 +43,7 @@ class Experiments:
         self.random = torch.Generator().manual_seed(seed)
         self.filled: dict[str, np.ndarray] = {}
 
+    @one_thread()
     def run(self, name: str, progress: Progress, ablation: bool) -> Results:
         steps = [self._baselines, self._tgan, self._localizers]
         if ablation:
@@ -110,7 +113,8 @@ class Experiments:
             "CNN, both, without the discriminator",
             lambda: self.measured + self._generated(self.tscn, drawn=False),
         )
-        self._shipped("tensorloc train, generated", self._generated(self.tgan))
+        self._shipped("tensorloc train, measured, without TGAN", self.measured, Recipe(refine=False))
+        self._shipped("tensorloc train, generated", self.measured, Recipe(measured_lessons=0))
         self._shipped("tensorloc train, on TGAN's map", self._everywhere("TGAN"))
 
     def _fill(self, name: str, method: Method, tube_axis: int = 1) -> None:
@@ -160,8 +164,9 @@ class Experiments:
             deque(islice(steps, -(-cnn.steps // CHECKPOINTS)), 0)
         self._located(name, cnn.locate(self.test.dbm), cnn.bytes)
 
-    def _shipped(self, name: str, known: Fingerprints) -> None:
-        self._located(name, *shipped(known, self.test.dbm, self.holes.floor, self.seed, self.device))
+    def _shipped(self, name: str, known: Fingerprints, recipe: Recipe = Recipe()) -> None:
+        recipe = replace(recipe, steps=max(1, round(self.effort * recipe.steps)))
+        self._located(name, *shipped(known, self.test.dbm, self.holes.floor, recipe, self.seed, self.device))
 
     def _located(self, name: str, xy: np.ndarray, size: int) -> None:
         self.results.errors[name] = np.linalg.norm(xy - self.test.xy, axis=1)

@@ -8,11 +8,11 @@ from sklearn.model_selection import GridSearchCV, ShuffleSplit
 from sklearn.neighbors import KNeighborsRegressor
 from torch import Tensor, nn
 
-import tensorloc
 from tensorloc.gan.training import descend, seeded
 from tensorloc.paper.protocol import Fingerprints
 from tensorloc.runtime.scans import Scans
 from tensorloc.survey.survey import Survey
+from tensorloc.training import Recipe, train_with_evidence
 
 _BATCH = 128
 
@@ -80,7 +80,7 @@ class Cnn:
 
 
 def shipped(
-    known: Fingerprints, scans: np.ndarray, not_heard: float, seed: int, device: torch.device
+    known: Fingerprints, scans: np.ndarray, not_heard: float, recipe: Recipe, seed: int, device: torch.device
 ) -> tuple[np.ndarray, int]:
     """What `tensorloc train` makes, and its size in bytes. A refused scan is put in the survey's middle."""
 
@@ -88,6 +88,7 @@ def shipped(
         names = [f"02:00:00:00:{ap // 256:02x}:{ap % 256:02x}" for ap in range(dbm.shape[1])]
         return Scans.from_dense(names, np.where(dbm > not_heard, dbm, np.nan))
 
-    model = tensorloc.train(Survey.of(as_scans(known.dbm), known.xy), seed=seed, device=str(device))
+    survey = Survey.of(as_scans(known.dbm), known.xy)
+    model = train_with_evidence(survey, seed, device=str(device), recipe=recipe).model
     xy = model.locate_many(as_scans(scans)).xy
     return np.where(np.isnan(xy), known.xy.mean(axis=0), xy), len(model.to_bytes())

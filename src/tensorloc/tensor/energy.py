@@ -33,37 +33,50 @@ def energy_curves(tensor: np.ndarray, squared: bool = True, seed: int = 0) -> di
     """A curve for each decomposition. The matrix is the tensor's frontal slices side by side.
 
     With `squared`, a count's share is that of `‖T‖²` which an approximation of that rank explains.
-    Without, it is the share of the summed singular values; for CP, of the weights of one fit of full rank.
+    Without, it is the share of the summed singular values; for CP, of the summed weights of 64
+    rank-one terms, each fitted to what the earlier ones left.
     """
     t = checked(tensor=tensor)[0].double().numpy()
     if not t.any():
         raise InputError("the tensor is all zero, so it has no energy to share out")
-    power, most = 1 + squared, min(*t.shape[:2], LARGEST_CP_RANK)
+    power = 1 + squared
     return {
         "t-SVD": EnergyCurve.of(tube_norms(t) ** power),
         "matrix SVD": EnergyCurve.of(np.linalg.svd(t.reshape(len(t), -1).T, compute_uv=False) ** power),
-        "CP": _cp_curve(t, seed) if squared else EnergyCurve.of(_cp(t, most, seed)[0]),
+        "CP": _cp_curve(t, seed) if squared else EnergyCurve.of(_greedy_weights(t, seed)),
     }
 
 
 def _cp_curve(tensor: np.ndarray, seed: int) -> EnergyCurve:
     """Each rank needs its own fit, so ranks double, and then close in on the one that holds 95%."""
-    shares = {2**i: _cp(tensor, 2**i, seed)[1] for i in range(LARGEST_CP_RANK.bit_length())}
-    high = next((rank for rank, share in shares.items() if share >= ENOUGH), 0)
+
+    def share(rank: int) -> float:
+        return 1 - float(np.sum((tensor - _cp(tensor, rank, seed)) ** 2) / np.sum(tensor**2))
+
+    shares = {2**i: share(2**i) for i in range(LARGEST_CP_RANK.bit_length())}
+    high = next((rank for rank in shares if shares[rank] >= ENOUGH), 0)
     low = high // 2
     while high - low > 1:
         middle = (low + high) // 2
-        shares[middle] = _cp(tensor, middle, seed)[1]
+        shares[middle] = share(middle)
         low, high = (low, middle) if shares[middle] >= ENOUGH else (middle, high)
     return EnergyCurve(np.array(sorted(shares)), np.array([shares[rank] for rank in sorted(shares)]))
 
 
-def _cp(tensor: np.ndarray, rank: int, seed: int) -> tuple[np.ndarray, float]:
-    """The weights of a fit, and the share of `‖T‖²` that it explains."""
-    from tensorly.cp_tensor import cp_normalize, cp_to_tensor
+def _greedy_weights(tensor: np.ndarray, seed: int) -> np.ndarray:
+    """For a matrix these would be its singular values. Those of one joint fit would be arbitrary."""
+    weights, rest = [], tensor.copy()
+    while len(weights) < LARGEST_CP_RANK and np.linalg.norm(rest) > 1e-6 * np.linalg.norm(tensor):
+        term = _cp(rest, 1, seed + len(weights))
+        weights.append(np.linalg.norm(term))
+        rest -= term
+    return np.array(weights)
+
+
+def _cp(tensor: np.ndarray, rank: int, seed: int) -> np.ndarray:
+    """A CP approximation. The ridge keeps ranks beyond the tensor's own solvable."""
     from tensorly.decomposition import parafac
 
-    unit = tensor / np.linalg.norm(tensor)
-    # The ridge keeps ranks beyond the tensor's own solvable.
-    fit = parafac(unit, rank, n_iter_max=40, init="random", tol=1e-4, l2_reg=1e-9, random_state=seed)
-    return cp_normalize(fit)[0], 1 - float(np.sum((unit - cp_to_tensor(fit)) ** 2))
+    norm = np.linalg.norm(tensor)
+    fit = parafac(tensor / norm, rank, n_iter_max=40, init="random", tol=1e-4, l2_reg=1e-9, random_state=seed)
+    return fit.to_tensor() * norm

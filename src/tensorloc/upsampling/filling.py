@@ -10,6 +10,7 @@ from tensorloc.gan.verdict import Verdict
 from tensorloc.progress import Progress, silent
 from tensorloc.runtime.errors import InputError
 from tensorloc.tensor.arrays import Device, pick_device
+from tensorloc.tensor.threads import one_thread
 from tensorloc.upsampling.holes import Holes
 from tensorloc.upsampling.learned import FEWEST_CELLS, Filler
 from tensorloc.upsampling.linear import trilinear
@@ -28,6 +29,7 @@ class Upsampled:
     verdict: Verdict | None = None
 
 
+@one_thread()
 def upsample(
     dbm: np.ndarray,
     factor: int = 1,
