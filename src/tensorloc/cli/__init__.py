@@ -12,6 +12,8 @@ COMMANDS = [
     "train",
     "locate",
     "evaluate",
+    "report",
+    "suggest",
     "inspect",
     "export",
     "upsample",

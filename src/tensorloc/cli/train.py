@@ -1,24 +1,18 @@
 """`tensorloc train`."""
 
-import errno
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tensorloc.cli.progress import progress_bars
+from tensorloc.cli.outputs import check_outputs
 from tensorloc.cli.reading import with_reading_options
+from tensorloc.cli.training import Device, MaxSize, Plans, ReportInputs, Seed, Surveys, Tests, run_training
 from tensorloc.runtime.errors import InputError
 from tensorloc.survey.options import ReadingOptions
 
 if TYPE_CHECKING:
     from tensorloc.runtime.model import Model
-
-Surveys = Annotated[list[str], typer.Argument(metavar="SURVEY...", help="Survey files or folders.")]
-Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same model.")]
-MaxSize = Annotated[int | None, typer.Option(min=1, metavar="BYTES", help="A hard cap on the model's size.")]
-Device = Annotated[str | None, typer.Option(help="cpu or cuda. The default is CUDA where there is one.")]
 
 
 @with_reading_options
@@ -28,29 +22,28 @@ def train(
     seed: Seed = 0,
     max_size: MaxSize = None,
     device: Device = None,
+    report: Annotated[Path | None, typer.Option(metavar="HTML", help="Write the model's report too.")] = None,
+    test: Tests = None,
+    plan: Plans = None,
     *,
     reading: ReadingOptions,
 ) -> None:
     """Train a model from a survey.
 
-    Example: tensorloc train survey.csv -o office.tloc
+    Example: tensorloc train survey.csv -o office.tloc --report office.html
     """
     from tensorloc.survey.reading import read_survey
 
-    if not output.resolve().parent.is_dir():
-        raise FileNotFoundError(errno.ENOENT, "No such folder", str(output.parent))
-    if output.resolve() in [Path(path).resolve() for path in surveys]:
-        raise InputError(f"{output}: the model would overwrite the survey")
+    if (test or plan) and not report:
+        raise InputError("--test and --plan are used by the report only; add --report FILE.html")
+    check_outputs([output, report], [*surveys, *(test or []), *(plan or [])])
     survey = read_survey(surveys, **reading)
-
-    from tensorloc.training import train_with_evidence  # after reading, so that a bad file is named at once
-
-    with progress_bars() as progress:
-        training = train_with_evidence(survey, seed, max_size, device, progress)
+    inputs = ReportInputs.read(survey, test, plan, reading) if report else None
+    training = run_training(survey, seed, max_size, device)
     training.model.save(output)
-    for note in training.survey.notes:
-        print(note, file=sys.stderr)
     print(describe(training.model, output))
+    if inputs and report:
+        inputs.write(training, report, output.stem)
 
 
 def describe(model: "Model", path: Path) -> str:

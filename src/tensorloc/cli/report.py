@@ -1,0 +1,37 @@
+"""`tensorloc report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tensorloc.cli.outputs import check_outputs
+from tensorloc.cli.reading import with_reading_options
+from tensorloc.cli.training import Device, MaxSize, Plans, ReportInputs, Seed, Surveys, Tests, run_training
+from tensorloc.survey.options import ReadingOptions
+
+
+@with_reading_options
+def report(
+    surveys: Surveys,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="HTML", help="The page to write.")],
+    test: Tests = None,
+    plan: Plans = None,
+    title: Annotated[str, typer.Option(help="The page's heading.")] = "Site report",
+    spots: Annotated[int, typer.Option(min=0, max=1000, help="How many spots to survey next.")] = 10,
+    seed: Seed = 0,
+    max_size: MaxSize = None,
+    device: Device = None,
+    *,
+    reading: ReadingOptions,
+) -> None:
+    """Write one HTML page on a survey's accuracy, coverage and gaps. It trains the model that `train` would.
+
+    Example: tensorloc report survey.csv -o report.html --test test.csv --plan plans/
+    """
+    from tensorloc.survey.reading import read_survey
+
+    check_outputs([output], [*surveys, *(test or []), *(plan or [])])
+    survey = read_survey(surveys, **reading)
+    inputs = ReportInputs.read(survey, test, plan, reading)
+    inputs.write(run_training(survey, seed, max_size, device), output, title, spots)

@@ -1,0 +1,74 @@
+"""What the commands that train a model share: their options, and the run from files to evidence."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tensorloc.cli.progress import progress_bars
+from tensorloc.runtime.errors import InputError
+from tensorloc.runtime.files import write_atomically
+from tensorloc.survey.options import ReadingOptions
+
+if TYPE_CHECKING:
+    from tensorloc.runtime.floors import FloorKey
+    from tensorloc.survey.plan import FloorPlan
+    from tensorloc.survey.survey import Survey
+    from tensorloc.training import Training
+
+Surveys = Annotated[list[str], typer.Argument(metavar="SURVEY...", help="Survey files or folders.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same model.")]
+MaxSize = Annotated[int | None, typer.Option(min=1, metavar="BYTES", help="A hard cap on the model's size.")]
+Device = Annotated[str | None, typer.Option(help="cpu or cuda. The default is CUDA where there is one.")]
+Tests = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="FILE", help="Scans at known places, to measure the report's accuracy on. Repeatable."
+    ),
+]
+Plans = Annotated[
+    list[Path] | None,
+    typer.Option(
+        metavar="FILE", help="A floor plan's JSON, or a folder of them, for the report. Repeatable."
+    ),
+]
+
+
+def run_training(survey: "Survey", seed: int, max_size: int | None, device: str | None) -> "Training":
+    from tensorloc.training import train_with_evidence  # after reading, so that a bad file is named at once
+
+    with progress_bars() as progress:
+        training = train_with_evidence(survey, seed, max_size, device, progress)
+    for note in training.survey.notes:
+        print(note, file=sys.stderr)
+    return training
+
+
+@dataclass(frozen=True, eq=False)
+class ReportInputs:
+    """Read before training, so that a fault in one costs no wait."""
+
+    test: "Survey | None"
+    plans: "dict[FloorKey, FloorPlan]"
+
+    @classmethod
+    def read(
+        cls, survey: "Survey", tests: list[str] | None, plans: list[Path] | None, reading: ReadingOptions
+    ) -> "ReportInputs":
+        from tensorloc.survey.plan import read_plans
+        from tensorloc.survey.reading import read_survey
+
+        test = read_survey(tests, geo=survey.geo, **(reading | {"part": "test"})) if tests else None
+        if test and test.geo and not survey.geo:
+            raise InputError(f"{test.files[0]}: its places are in degrees, and the survey's are in metres")
+        return cls(test, read_plans(plans or [], survey.floors, survey.geo))
+
+    def write(self, training: "Training", path: Path, title: str, spots: int = 10) -> None:
+        from tensorloc.report import report_html
+
+        page = report_html(training, plans=self.plans, test=self.test, title=title, spots=spots)
+        write_atomically(path, page.encode(errors="replace"))
+        basis = "measured on the test scans" if self.test else "estimated from held-out survey points"
+        print(f"Wrote {path}, with accuracy {basis}.")

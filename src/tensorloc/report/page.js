@@ -1,0 +1,258 @@
+// Draws the maps that report/maps.py packs. Places are in metres from each floor's `origin`.
+const $ = (selector) => document.querySelector(selector);
+const all = (selector) => [...document.querySelectorAll(selector)];
+const data = JSON.parse($("#data").textContent);
+const NOT_HEARD = -105;
+const INK = "#17222e";
+
+const HEAT = ["#3d9fb0", "#a6d7c4", "#fbf0b2", "#f6a55c", "#cf3a3f"];
+const COVER = ["#2b93b0", "#74bfd0", "#b9e0e6", "#eef7f8"];
+const SIGNAL = ["#e9edf1", "#c5e8b7", "#55bfb5", "#2a83ba", "#283c8f", "#1a1048"];
+const metres = (value) => `${+value.toFixed(1)} m`;
+const dbm = (level) => (level ? `\u2212${-(level + NOT_HEARD)} dBm` : "not heard");
+
+const state = { floor: 0, layer: "error", radio: 0, zoom: 1, centre: null };
+
+async function unpack(text, Type) {
+  const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Type(await new Response(stream).arrayBuffer());
+}
+
+function rows(values, width) {
+  return Array.from({ length: values.length / width }, (_, row) => [...values.subarray(row * width, (row + 1) * width)]);
+}
+
+async function open(packed, index) {
+  const floor = { ...packed };
+  floor.squares = rows(await unpack(packed.cells, Uint16Array), 2);
+  floor.cells = floor.squares.map((square) => square.map((at) => at * floor.cell));
+  floor.points = rows(await unpack(packed.points, Float32Array), 2);
+  floor.fixes = rows(await unpack(packed.fixes, Float32Array), 5);
+  for (const name of ["error", "gap"]) floor[name] = await unpack(packed[name], Float32Array);
+  for (const name of ["measured", "generated"]) floor[name] = await unpack(packed[name], Uint8Array);
+  floor.spots = data.spots
+    .map(([on, x, y], rank) => [x - floor.origin[0], y - floor.origin[1], rank + 1, on])
+    .filter((spot) => spot[3] === index);
+  if (floor.plan) {
+    floor.image = Object.assign(new Image(), { src: floor.plan.image });
+    await floor.image.decode();
+  }
+  // The frame is the plan's pixels, so that a plan stands as it was drawn; without one, y is up.
+  floor.frame = new DOMMatrix(floor.plan?.matrix ?? [1, 0, 0, -1, 0, 0]);
+  floor.box = boxAround(floor.cells.map((cell) => project(floor.frame, cell)), 2 * floor.cell * scaleOf(floor.frame));
+  return floor;
+}
+
+const project = ({ a, b, c, d, e, f }, [x, y]) => [a * x + c * y + e, b * x + d * y + f];
+const scaleOf = ({ a, b, c, d }) => Math.sqrt(Math.abs(a * d - b * c));
+
+function boxAround(places, margin) {
+  const [xs, ys] = [0, 1].map((axis) => places.map((place) => place[axis]));
+  const [left, right, top, bottom] = [xs, ys].flatMap((axis) => [Math.min(...axis), Math.max(...axis)]);
+  return { centre: [(left + right) / 2, (top + bottom) / 2], width: right - left + 2 * margin, height: bottom - top + 2 * margin };
+}
+
+function colour(ramp, share) {
+  const at = Math.min(Math.max(share, 0), 0.9999) * (ramp.length - 1);
+  const channel = (hex, index) => parseInt(hex.substr(1 + 2 * index, 2), 16);
+  const [from, to] = ramp.slice(Math.floor(at));
+  return [0, 1, 2].map((index) => Math.round(channel(from, index) + (at % 1) * (channel(to, index) - channel(from, index))));
+}
+
+// What a layer shows: a ramp from 0 to `top`, and values at cells or at survey points.
+function layerOf(floor, name) {
+  const ofRadio = (levels, count) => levels.subarray(state.radio * count, (state.radio + 1) * count);
+  const signal = { ramp: SIGNAL, top: 75, say: dbm };
+  const error = { ramp: HEAT, top: data.worst, say: metres };
+  return {
+    error: { ...error, cells: floor.error, dots: true },
+    thumbnail: { ...error, cells: floor.error, bare: true },
+    fixes: { ...error, fixes: true },
+    coverage: { ramp: COVER, top: Math.ceil(Math.max(...floor.gap, 0.1)), say: metres, cells: floor.gap, dots: true },
+    signal: { ...signal, cells: ofRadio(floor.generated, floor.cells.length) },
+    measured: { ...signal, points: ofRadio(floor.measured, floor.points.length) },
+  }[name];
+}
+
+function draw(canvas, floor, layer, zoom = 1, centre = floor.box.centre) {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  const density = Math.max(2, devicePixelRatio);
+  Object.assign(canvas, { width: width * density, height: height * density });
+  const margin = layer.bare ? 0 : 32;
+  const fit = zoom * Math.min((width - margin) / floor.box.width, (height - margin) / floor.box.height);
+  const view = new DOMMatrix().translate(width / 2, height / 2).scale(fit).translate(-centre[0], -centre[1]);
+  const matrix = view.multiply(floor.frame);
+  const pen = canvas.getContext("2d");
+  const within = (frame) => pen.setTransform(new DOMMatrix().scale(density).multiply(frame));
+
+  pen.fillStyle = "#fff";
+  pen.fillRect(0, 0, canvas.width, canvas.height);
+  within(matrix);
+  if (layer.cells || !floor.image) paintCells(pen, floor, layer);
+  if (floor.image) {
+    within(view);
+    Object.assign(pen, { globalCompositeOperation: "multiply", globalAlpha: 0.5, imageSmoothingEnabled: true, imageSmoothingQuality: "high" });
+    pen.drawImage(floor.image, 0, 0, ...floor.plan.size);
+    Object.assign(pen, { globalCompositeOperation: "source-over", globalAlpha: 1 });
+  }
+  within(new DOMMatrix());
+  if (!layer.bare) paintMarks(pen, floor, layer, matrix, height);
+  return { matrix, fit, floor, layer };
+}
+
+function paintCells(pen, floor, layer) {
+  const [width, height] = [0, 1].map((axis) => Math.max(...floor.squares.map((square) => square[axis])) + 1);
+  const pixels = new ImageData(width, height);
+  floor.squares.forEach(([column, row], at) => {
+    const shade = layer.cells ? colour(layer.ramp, layer.cells[at] / layer.top) : [240, 242, 245];
+    pixels.data.set([...shade, 255], 4 * (row * width + column));
+  });
+  const sheet = Object.assign(document.createElement("canvas"), { width, height });
+  sheet.getContext("2d").putImageData(pixels, 0, 0);
+  pen.imageSmoothingEnabled = false;
+  pen.drawImage(sheet, -floor.cell / 2, -floor.cell / 2, width * floor.cell, height * floor.cell);
+}
+
+function paintMarks(pen, floor, layer, matrix, height) {
+  const scale = scaleOf(matrix);
+  const shade = (value) => `rgb(${colour(layer.ramp, value / layer.top)})`;
+  const disc = (place, radius, fill, stroke) => {
+    pen.beginPath();
+    pen.arc(...project(matrix, place), radius, 0, 2 * Math.PI);
+    Object.assign(pen, { fillStyle: fill, strokeStyle: stroke ?? fill });
+    pen.fill();
+    if (stroke) pen.stroke();
+  };
+  const spacing = scale * floor.cell * Math.sqrt(floor.cells.length / floor.points.length);
+  const size = (share, least, most) => Math.min(Math.max(share * spacing, least), most);
+
+  if (layer.points) {
+    pen.lineWidth = 0.7;
+    const faintestFirst = [...layer.points.keys()].sort((a, b) => layer.points[a] - layer.points[b]);
+    for (const at of faintestFirst) {
+      const level = layer.points[at];
+      disc(floor.points[at], size(0.3, 2, 8) * (level ? 1 : 0.6), level ? shade(level) : "#fff", level ? "#0004" : "#8b97a3");
+    }
+  }
+  if (layer.fixes) {
+    for (const [x, y, toX, toY, rightFloor] of floor.fixes) {
+      const line = new Path2D(`M${project(matrix, [x, y])}L${project(matrix, [toX, toY])}`);
+      pen.setLineDash(rightFloor ? [] : [4, 3]);
+      Object.assign(pen, { lineWidth: 1, strokeStyle: "#17222e66" }).stroke(line);
+    }
+    pen.setLineDash([]);
+    for (const fix of floor.fixes) disc(fix, size(0.25, 2.5, 5), shade(lengthOf(fix)), "#17222e88");
+  }
+  if (layer.dots) {
+    for (const point of floor.points) disc(point, size(0.07, 1.2, 2.2), "#17222eb0");
+    Object.assign(pen, { lineWidth: 2, font: "bold 11px sans-serif", textAlign: "center", textBaseline: "middle" });
+    for (const spot of [...floor.spots].reverse()) {
+      disc(spot, 10, INK, "#fff");
+      pen.fillStyle = "#fff";
+      pen.fillText(spot[2], ...project(matrix, spot));
+    }
+  }
+  paintScaleBar(pen, scale, height);
+}
+
+const lengthOf = ([x, y, toX, toY]) => Math.hypot(toX - x, toY - y);
+
+function paintScaleBar(pen, scale, height) {
+  const power = 10 ** Math.floor(Math.log10(100 / scale));
+  const length = power * [5, 2, 1].find((step) => step * power * scale <= 100);
+  const bar = new Path2D(`M12 ${height - 16}v5h${length * scale}v-5`);
+  Object.assign(pen, { lineWidth: 4, strokeStyle: "#fff", fillStyle: INK, font: "12px sans-serif", textAlign: "left", textBaseline: "alphabetic" });
+  const label = [`${+length.toPrecision(1)} m`, 18, height - 16];
+  pen.stroke(bar);
+  pen.strokeText(...label);
+  pen.fillText(...label);
+  Object.assign(pen, { lineWidth: 1.5, strokeStyle: INK }).stroke(bar);
+}
+
+const floors = await Promise.all(data.floors.map(open));
+const drawn = new Map();
+
+function show(change = {}) {
+  if ("floor" in change) listRadios(change);
+  Object.assign(state, change);
+  const floor = floors[state.floor];
+  if (state.zoom === 1) state.centre = floor.box.centre;
+  $("#floor").selectedIndex = state.floor;
+  $(".stage").classList.toggle("zoomed", state.zoom > 1);
+  for (const each of all("[data-for]")) each.hidden = each.dataset.for !== state.layer;
+  for (const each of all("[data-layer]")) each.setAttribute("aria-pressed", each.dataset.layer === state.layer);
+  for (const each of all("[data-floor]")) each.setAttribute("aria-pressed", +each.dataset.floor === state.floor);
+  const panels = [[$("#map"), state.layer], ...(state.layer === "signal" ? [[$("#measured"), "measured"]] : [])];
+  for (const [canvas] of panels) canvas.style.aspectRatio = floor.box.width / floor.box.height;
+  for (const [canvas, name] of panels) drawn.set(canvas, draw(canvas, floor, layerOf(floor, name), state.zoom, state.centre));
+  const { ramp, top, say } = layerOf(floor, state.layer);
+  $("#ramp").style.background = `linear-gradient(90deg, ${ramp})`;
+  $("#low").textContent = say(0);
+  $("#high").textContent = `\u2265 ${say(top)}`;
+  $("#readout").textContent = "";
+}
+
+// On another floor the same AP stays chosen, if it is heard there.
+function listRadios(change) {
+  const { radios, omitted } = floors[change.floor];
+  const label = ([first, ...rest]) => first + (rest.length ? ` and ${rest.length} more` : "");
+  $("#radio").replaceChildren(...radios.map((radio) => new Option(label(data.radios[radio]))));
+  const same = state.layer === "signal" ? radios.indexOf(floors[state.floor].radios[state.radio]) : 0;
+  Object.assign(state, { zoom: 1, radio: Math.max(same, 0) });
+  $("#radio").selectedIndex = state.radio;
+  $("#omitted").textContent =
+    "The most heard access points come first, and names that share a radio share a map." +
+    (omitted ? ` To keep this file small, the ${omitted} least heard on this floor are not drawn.` : "");
+}
+
+function readOut({ matrix, floor, layer }, place) {
+  const [places, values] = layer.cells ? [floor.cells, layer.cells]
+    : layer.points ? [floor.points, layer.points] : [floor.fixes, floor.fixes.map(lengthOf)];
+  const [x, y] = project(matrix.inverse(), place);
+  const distances = places.map((other) => Math.hypot(other[0] - x, other[1] - y));
+  const least = Math.min(...distances);
+  const where = `x ${(x + floor.origin[0]).toFixed(1)}, y ${(y + floor.origin[1]).toFixed(1)}`;
+  const near = least < Math.max(0.75 * floor.cell, 8 / scaleOf(matrix));
+  $("#readout").textContent = near ? `${layer.say(values[distances.indexOf(least)])} at ${where}` : where;
+}
+
+for (const canvas of all(".stage canvas")) {
+  let last;
+  canvas.onpointerdown = canvas.onpointermove = (event) => {
+    const place = [event.offsetX, event.offsetY];
+    if (event.type === "pointermove" && event.buttons && last && state.zoom > 1) {
+      show({ centre: state.centre.map((at, axis) => at - (place[axis] - last[axis]) / drawn.get(canvas).fit) });
+    }
+    readOut(drawn.get(canvas), (last = place));
+  };
+}
+
+function visit(change) {
+  show(change);
+  $("#maps").scrollIntoView({ behavior: "smooth" });
+}
+
+$("#floor").onchange = ({ target }) => show({ floor: target.selectedIndex });
+$("#radio").onchange = ({ target }) => show({ radio: target.selectedIndex });
+for (const each of all("[data-layer]")) each.onclick = () => show({ layer: each.dataset.layer });
+for (const each of all("[data-zoom]")) each.onclick = () => show({ zoom: Math.min(Math.max(state.zoom * each.dataset.zoom, 1), 64) });
+for (const each of all("[data-floor]")) each.onclick = () => visit({ floor: +each.dataset.floor });
+for (const each of all("[data-spot]")) {
+  const floor = data.spots[each.dataset.spot][0];
+  const spot = floors[floor].spots.find((spot) => spot[2] === +each.dataset.spot + 1);
+  each.onclick = () => visit({ floor, layer: "error", zoom: 2, centre: project(floors[floor].frame, spot) });
+}
+
+// Phones also resize when their address bar slides away, which needs no new drawing.
+let drawnWidth;
+new ResizeObserver(([{ contentRect }]) => {
+  if (contentRect.width === drawnWidth) return;
+  drawnWidth = contentRect.width;
+  requestAnimationFrame(() => {
+    show();
+    all(".cards canvas").forEach((canvas, at) => draw(canvas, floors[at], layerOf(floors[at], "thumbnail")));
+    document.body.dataset.drawn = "";
+  });
+}).observe(document.body);
+show({ floor: 0 });
