@@ -62,6 +62,11 @@ class Model:
             self._answer(fixes, rows, slab.row, radio_of[slab.ap], slab.dbm)
         return fixes
 
+    def locate_with_posteriors(self, scans: Scans) -> tuple[Fixes, list[tuple[np.ndarray, Posterior]]]:
+        """A small batch's fixes, and the posteriors behind them with their rows."""
+        fixes, radio = Fixes.unanswered(len(scans), self.floors, self.geo), self.radios_of(scans)[scans.ap]
+        return fixes, self._answer(fixes, np.arange(len(scans)), scans.row, radio, scans.dbm)
+
     def tracker(self) -> "Tracker":
         """A filter for one phone's scans as they come."""
         from tensorloc.runtime.tracking import Tracker
@@ -137,12 +142,14 @@ class Model:
 
     def _answer(
         self, fixes: Fixes, rows: np.ndarray, row: np.ndarray, radio: np.ndarray, dbm: np.ndarray
-    ) -> None:
+    ) -> list[tuple[np.ndarray, Posterior]]:
         """Fill `rows` of `fixes` from single readings, of which `row` counts from 0."""
         fixes.status[rows[row]] = STATUSES.index(NO_KNOWN_AP)
         heard = Heard.of(len(rows), row, radio, dbm)
         strangers = strangeness(len(rows), row, radio, dbm)
+        posteriors = []
         for chunk, posterior, features, expected in self.posteriors(heard):
+            posteriors.append((chunk, posterior))
             floor, xy, spread = posterior.estimate()
             level = heard.level[chunk, : expected.shape[1]]
             elsewhere = is_elsewhere(level, expected, strangers[chunk])
@@ -153,6 +160,7 @@ class Model:
                 at = at[elsewhere]
                 fixes.status[at], fixes.floor[at] = STATUSES.index(ELSEWHERE), -1
                 fixes.xy[at] = fixes.radius[at] = np.nan
+        return posteriors
 
     @cached_property
     def _radio_named(self) -> dict[str, int]:
