@@ -9,6 +9,7 @@ import typer
 from tensorloc.runtime.errors import InputError
 
 COMMANDS = [
+    "demo",
     "train",
     "locate",
     "evaluate",
@@ -19,6 +20,7 @@ COMMANDS = [
     "upsample",
     "analyze",
     "paper",
+    "serve",
 ]
 
 

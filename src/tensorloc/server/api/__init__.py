@@ -1,0 +1,49 @@
+"""The routes, a module a topic, and what they share."""
+
+import re
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import APIRouter, Depends, Path, Request, Response
+
+from tensorloc.server.guard import GuardedRoute
+from tensorloc.server.messages import Refusal
+from tensorloc.server.service import Service
+
+
+async def _service(request: Request) -> Service:
+    return request.app.state.service
+
+
+Serving = Annotated[Service, Depends(_service)]
+Id = Annotated[int, Path(ge=1, lt=2**53)]
+
+
+def guarded_router(topic: str, route_class: type[GuardedRoute] = GuardedRoute) -> APIRouter:
+    refusals: dict = {
+        "4XX": {"model": Refusal, "description": "Refused, with the reason. Nothing was changed."}
+    }
+    return APIRouter(prefix="/api", tags=[topic], route_class=route_class, responses=refusals)
+
+
+def gives(*media_types: str, etag: bool = False) -> dict[str, Any]:
+    """The options of a route that answers with a file."""
+    responses: dict = {200: {"content": {media_type: {} for media_type in media_types}}}
+    unchanged = {304: {"description": "`If-None-Match` names the current ETag."}} if etag else {}
+    return {"response_class": Response, "responses": responses | unchanged}
+
+
+def unchanged(request: Request, etag: str) -> Response | None:
+    """The answer to a client that has this version already."""
+    held = [tag.strip().removeprefix("W/") for tag in request.headers.get("if-none-match", "").split(",")]
+    return Response(status_code=304, headers=tagged(etag)) if f'"{etag}"' in held or "*" in held else None
+
+
+def tagged(etag: str) -> dict[str, str]:
+    return {"ETag": f'"{etag}"'}
+
+
+def saved_as(name: str, ending: str) -> dict[str, str]:
+    """The header that names a download. Only letters and digits of the user's `name` get into it."""
+    stem = "-".join(re.findall(r"\w+", name)) or "site"
+    return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(stem)}{ending}"}

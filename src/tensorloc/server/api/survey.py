@@ -1,0 +1,151 @@
+"""Uploading scans, and getting them back."""
+
+import random
+from collections.abc import Iterator
+from itertools import islice
+from typing import Annotated, Any
+
+from fastapi import Form, HTTPException, Request, Response, UploadFile
+from fastapi.responses import StreamingResponse
+from pydantic import Field
+from sqlalchemy import func, select
+
+from tensorloc.runtime.errors import InputError
+from tensorloc.runtime.floors import FloorKey
+from tensorloc.server import messages, uploads
+from tensorloc.server.api import Id, Serving, gives, guarded_router, saved_as
+from tensorloc.server.guard import needs
+from tensorloc.server.incoming import SentFile, from_files, from_json
+from tensorloc.server.tables import Floor, Site, Upload
+from tensorloc.survey.options import Part, Rss, Units
+from tensorloc.survey.writing import survey_csv
+
+JSON_BYTES = 16_000_000
+FILE_BYTES = 256_000_000
+
+router = guarded_router("Survey")
+
+
+class Files(messages.Question):
+    """Survey files, with the options of `tensorloc train` for ambiguous ones."""
+
+    files: list[UploadFile] = Field(min_length=1)
+    building: messages.Label = Field("", description="For files that name none.")
+    floor: messages.Label = Field("", description="For files that name none.")
+    rss: Rss | None = None
+    units: Units | None = None
+    column: list[messages.Label] = Field([], description="ROLE=HEADER, as in x=PosE.")
+    ignore: list[messages.Label] = Field([], description="Headers of columns to leave out.")
+    encoding: messages.Label | None = None
+    part: Part | None = None
+    floor_per_file: bool | None = None
+
+    def options(self) -> Any:
+        given = self.model_dump(exclude={"files", "building", "floor", "column"}, exclude_defaults=True)
+        return given | {"columns": dict(pair.partition("=")[::2] for pair in self.column if pair)}
+
+
+@router.post(
+    "/sites/{site}/scans",
+    status_code=201,
+    responses={200: {"model": messages.Receipt, "description": "The site had these scans already."}},
+    openapi_extra=needs("survey", JSON_BYTES),
+)
+def upload_scans(
+    site: Id, new: messages.NewScans, request: Request, response: Response, service: Serving
+) -> messages.Receipt:
+    """All the scans are on disk when this answers, or none. Sending them again is safe."""
+    survey, degrees = from_json(new)
+    with service.database.writing() as session:
+        (stored,) = uploads.store(session, Site.find(session, site), survey, degrees, request.user)
+    receipt = _receipt(*stored)
+    response.status_code = 200 if receipt.duplicate else 201
+    return receipt
+
+
+@router.post(
+    "/sites/{site}/files",
+    status_code=201,
+    responses={200: {"model": messages.Receipts, "description": "The site had all these scans already."}},
+    openapi_extra=needs("survey", FILE_BYTES),
+)
+def upload_files(
+    site: Id,
+    form: Annotated[Files, Form(media_type="multipart/form-data")],
+    request: Request,
+    response: Response,
+    service: Serving,
+) -> messages.Receipts:
+    """Any survey files that tensorloc reads. Each becomes an upload; if one is bad, none is stored."""
+    files = [SentFile(file.filename or "", file.file) for file in form.files]
+    survey, degrees = from_files(files, FloorKey(form.building, form.floor), form.options())
+    with service.database.writing() as session:
+        found = Site.find(session, site)
+        if found.geo and degrees is None and not form.units:
+            raise InputError(
+                f"{survey.files[0]} is in metres, but this site is in degrees; "
+                "if its x and y are those of the site's plans, set units to metres"
+            )
+        receipts = [_receipt(*each) for each in uploads.store(session, found, survey, degrees, request.user)]
+    response.status_code = 200 if all(receipt.duplicate for receipt in receipts) else 201
+    return messages.Receipts(uploads=receipts, notes=list(survey.notes))
+
+
+@router.get("/sites/{site}/uploads", openapi_extra=needs("survey"))
+def list_uploads(site: Id, request: Request, service: Serving) -> list[messages.Upload]:
+    """Newest first. A surveyor's token sees only its own."""
+    with service.database.reading() as session:
+        query = select(Upload).filter_by(site=Site.find(session, site).id).order_by(Upload.id.desc())
+        if request.user.role != "admin":
+            query = query.filter_by(token=request.user.id)
+        return [messages.Upload.model_validate(upload) for upload in session.scalars(query)]
+
+
+@router.delete("/sites/{site}/uploads/{upload}", status_code=204, openapi_extra=needs("survey"))
+def remove_upload(site: Id, upload: Id, request: Request, service: Serving) -> None:
+    """A surveyor's token may remove only its own. Models that were trained on it stay."""
+    with service.database.writing() as session:
+        found = Upload.find(session, upload, site)
+        if request.user.role != "admin" and found.token != request.user.id:
+            raise HTTPException(403, "this upload came with another token")
+        uploads.remove(session, Site.find(session, site), found)
+
+
+@router.get("/sites/{site}/floors/{floor}/coverage", openapi_extra=needs("survey"))
+def get_coverage(site: Id, floor: Id, service: Serving) -> messages.Coverage:
+    with service.database.reading() as session:
+        points = uploads.points_on(session, Floor.find(session, floor, site))
+    return messages.Coverage(points=points.round(2).tolist())
+
+
+@router.get("/sites/{site}/survey.csv", **gives("text/csv"))
+def export_survey(site: Id, service: Serving) -> Response:
+    """The whole survey as a wide CSV, which `tensorloc train` reads."""
+    with service.database.reading() as session:
+        found = Site.find(session, site)
+        lines = survey_csv(uploads.survey_of(session, found))
+    return StreamingResponse(_blocks(lines), 200, saved_as(found.name, ".csv"), "text/csv")
+
+
+@router.get("/sites/{site}/example")
+def get_example(site: Id, service: Serving) -> messages.PlacedScan:
+    """A surveyed scan picked at random, to try the model with."""
+    with service.database.reading() as session:
+        found = Site.find(session, site)
+        upload = session.scalar(select(Upload.id).filter_by(site=site).order_by(func.random()).limit(1))
+        survey = uploads.survey_of(session, found, upload)
+    row = random.randrange(len(survey))
+    (x, y), (building, floor) = survey.xy[row].tolist(), survey.floors[survey.floor[row]]
+    return messages.PlacedScan.model_construct(
+        x=x, y=y, building=building, floor=floor, readings=survey.scans[row]
+    )
+
+
+def _receipt(upload: Upload, duplicate: bool) -> messages.Receipt:
+    return messages.Receipt(**messages.Upload.model_validate(upload).model_dump(), duplicate=duplicate)
+
+
+def _blocks(lines: Iterator[str]) -> Iterator[str]:
+    """Each piece of a response costs a hop between threads, so lines go by the hundred."""
+    while block := "".join(islice(lines, 200)):
+        yield block

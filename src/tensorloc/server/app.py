@@ -1,0 +1,113 @@
+"""The web application: the API, its documentation and the page."""
+
+import logging
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
+from sqlalchemy.exc import OperationalError
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from tensorloc.runtime.errors import InputError
+from tensorloc.server.api import locating, sites, survey, tokens, training
+from tensorloc.server.service import Service
+
+PAGE = Path(__file__).with_name("page")
+DESCRIPTION = """Collect surveys, train, and hand models to phones.
+
+Send a token as `Authorization: Bearer TOKEN`. An operation's `x-role` is the least role that it needs, of
+`read`, `survey` and `admin`, and `x-most-bytes` the limit on its body."""
+
+_POLICY = (
+    b"default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' blob:; "
+    b"frame-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+_POLICY_OF_PATH = {
+    # Swagger UI starts from an inline script, on a page that holds nothing of a user's.
+    "/docs": b"default-src 'self' 'unsafe-inline' data:; frame-ancestors 'none'",
+    # A report's script runs in a sandbox, where it reaches neither the token nor the network.
+    "/page/frame.html": b"sandbox allow-scripts allow-downloads; default-src 'unsafe-inline' data: blob:; "
+    b"form-action 'none'; frame-ancestors 'self'",
+}
+
+
+def create_app(service: Service) -> FastAPI:
+    app = FastAPIOffline(
+        title="tensorloc",
+        version=version("tensorloc"),
+        description=DESCRIPTION,
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.service = service
+
+    @app.get("/api/health", status_code=204, tags=["Health"])
+    async def health() -> None:
+        """Does nothing, and needs no token."""
+
+    # Routes are tried in order, so the busiest comes first.
+    for router in (
+        locating.single,
+        locating.router,
+        sites.router,
+        survey.router,
+        training.router,
+        tokens.router,
+    ):
+        app.include_router(router)
+    app.openapi()["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> Response:
+        return FileResponse(PAGE / "index.html")
+
+    app.mount("/page", StaticFiles(directory=PAGE))
+    app.add_middleware(SafeHeaders)
+    for kind in (InputError, RequestValidationError, ClientDisconnect, OperationalError):
+        app.add_exception_handler(kind, _refuse)
+    return app
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, OperationalError):
+        logging.getLogger(__name__).error("The database failed: %s", error.orig)
+        return JSONResponse({"detail": f"the server's database failed: {error.orig}"}, 503)
+    cause = _first_fault(error.errors()[0]) if isinstance(error, RequestValidationError) else str(error)
+    return JSONResponse({"detail": cause.encode(errors="replace").decode()}, 422)
+
+
+def _first_fault(fault: dict[str, Any]) -> str:
+    if fault["type"] == "json_invalid":
+        return f"the body is not JSON: {fault['ctx']['error']}"
+    if isinstance(fault.get("input"), bytes) and tuple(fault["loc"]) == ("body",):
+        return "send JSON with Content-Type: application/json"
+    where = ".".join(str(part)[:40] for part in fault["loc"] if part not in ("body", "path")) or "the request"
+    return " ".join(f"{where}: {fault['msg'].removeprefix('Value error, ')}".split())
+
+
+class SafeHeaders:
+    """Tells browsers to run only the page's own scripts, and to keep no copy of a site's data."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def sending(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [
+                    *message["headers"],
+                    (b"content-security-policy", _POLICY_OF_PATH.get(scope["path"], _POLICY)),
+                    (b"x-content-type-options", b"nosniff"),
+                    (b"cache-control", b"no-store"),
+                ]
+            await send(message)
+
+        await self.app(scope, receive, sending)

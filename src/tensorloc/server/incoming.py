@@ -1,0 +1,63 @@
+"""Surveys from what clients send. Each comes with its places in degrees, if that is how they were given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import BinaryIO
+
+import numpy as np
+
+from tensorloc.runtime.errors import InputError
+from tensorloc.runtime.floors import FloorKey
+from tensorloc.runtime.scans import Scans, heard_in
+from tensorloc.server.messages import LONGEST_NAME, NewScans
+from tensorloc.survey.labels import merge_floors
+from tensorloc.survey.options import ReadingOptions
+from tensorloc.survey.reading import read_survey
+from tensorloc.survey.reading.recording import Job, gather
+from tensorloc.survey.survey import Survey
+
+
+@dataclass(frozen=True)
+class SentFile:
+    """`name` is only ever shown; no path is made of it."""
+
+    name: str
+    stream: BinaryIO
+
+    def read(self, size: int = -1) -> bytes:
+        return self.stream.read(size)
+
+
+def from_files(
+    files: Sequence[SentFile], labels: FloorKey, options: ReadingOptions
+) -> tuple[Survey, np.ndarray | None]:
+    """`labels` stand in for those that the files lack."""
+    survey = read_survey([replace(file, name=_printable(file.name)) for file in files], **options)
+    keys = [FloorKey(key.building or labels.building, key.floor or labels.floor) for key in survey.floors]
+    degrees = survey.geo.degrees(survey.xy).round(10) if survey.geo else None
+    return replace(survey, floors=tuple(keys)), degrees
+
+
+def from_json(new: NewScans) -> tuple[Survey, np.ndarray | None]:
+    in_degrees, heard = new.scans[0].x is None, []
+    for number, scan in enumerate(new.scans):
+        try:
+            heard.append(heard_in(scan.readings))
+            if not heard[-1]:
+                raise InputError("it heard nothing")
+            if (scan.x is None) != in_degrees:
+                raise InputError("some scans are in metres and some in degrees")
+        except InputError as error:
+            raise InputError(f"scans.{number}: {error}") from None
+    loose = Scans.from_dicts(heard)
+    time = np.array([scan.time for scan in new.scans], float)
+    # Sorted as a file's are, so that the order of the keys makes no difference.
+    scans = gather(loose.aps, len(loose), loose.row, loose.ap, loose.dbm, time, Job(True, {}))
+    places = np.array([(s.latitude, s.longitude) if in_degrees else (s.x, s.y) for s in new.scans], float)
+    floors, floor = merge_floors([FloorKey(scan.building or "", scan.floor or "") for scan in new.scans])
+    survey = Survey.of(scans, places, np.array(floor), floors, new.name or "the upload")
+    return survey, places if in_degrees else None
+
+
+def _printable(name: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in name[-LONGEST_NAME:]) or "the file"

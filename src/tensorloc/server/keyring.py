@@ -1,0 +1,83 @@
+"""Tokens: making them, and telling whose one is."""
+
+import hashlib
+import os
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import delete, select
+
+from tensorloc.server.database import Database
+from tensorloc.server.tables import Site, Token
+
+
+@dataclass(frozen=True)
+class Holder:
+    """Who presented a token."""
+
+    id: int
+    name: str
+    role: str
+    site: int | None
+
+
+class Keyring:
+    """Only digests are stored. They are held in memory too, so that checking a token costs no query."""
+
+    def __init__(self, database: Database, folder: Path) -> None:
+        self._database = database
+        self.handover = folder / "admin-token"
+        self.reload()
+
+    def holder(self, secret: str) -> Holder | None:
+        holder = self._holders.get(_digest(secret))
+        if holder and holder.role == "admin" and self._handing_over:
+            self.handover.unlink(missing_ok=True)
+            self._handing_over = False
+        return holder
+
+    def issue(self, site: int, name: str, role: str) -> tuple[Token, str]:
+        secret = _secret()
+        with self._database.writing() as session:
+            token = Token(site=Site.find(session, site).id, name=name, role=role, digest=_digest(secret))
+            session.add(token)
+        self.reload()
+        return token, secret
+
+    def revoke(self, site: int, token: int) -> None:
+        with self._database.writing() as session:
+            session.delete(Token.find(session, token, site))
+        self.reload()
+
+    def has_admin(self) -> bool:
+        return any(holder.role == "admin" for holder in self._holders.values())
+
+    def replace_admin(self, in_file: bool) -> str:
+        """A new admin token. If `in_file`, it also lies in `handover` until it is first used."""
+        secret = _secret()
+        self.handover.unlink(missing_ok=True)
+        if in_file:
+            with os.fdopen(os.open(self.handover, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
+                file.write(secret + "\n")
+        with self._database.writing() as session:
+            session.execute(delete(Token).where(Token.role == "admin"))
+            session.add(Token(name="admin", role="admin", digest=_digest(secret)))
+        self.reload()
+        return secret
+
+    def reload(self) -> None:
+        with self._database.lock, self._database.reading() as session:
+            tokens = session.scalars(select(Token))
+            self._holders = {each.digest: Holder(each.id, each.name, each.role, each.site) for each in tokens}
+            self._handing_over = self.handover.exists()
+
+
+def _secret() -> str:
+    # Hexadecimal is easy to type on a phone, and the prefix tells what a stray token is for.
+    return "tloc_" + secrets.token_hex(16)
+
+
+def _digest(secret: str) -> str:
+    # 128 random bits cannot be guessed, so a slow hash would add nothing.
+    return hashlib.sha256(secret.encode()).hexdigest()

@@ -1,0 +1,59 @@
+"""Starting and stopping the server."""
+
+import ipaddress
+import signal
+import socket
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import uvicorn
+
+from tensorloc.runtime.errors import InputError
+from tensorloc.server.app import create_app
+from tensorloc.server.service import open_service
+
+
+def run(folder: Path, host: str, port: int, new_admin_token: bool) -> None:
+    """Serve until interrupted."""
+    with _listen(host, port) as listener, open_service(folder) as service:
+        address, port = listener.getsockname()[:2]
+        url = f"http://{f'[{address}]' if ':' in address else address}:{port}"
+        if not ipaddress.ip_address(address).is_loopback:
+            print(
+                "Over plain HTTP, others on the network can read tokens; see docs/server.md for TLS.",
+                file=sys.stderr,
+            )
+        keyring, on_terminal = service.keyring, sys.stdout.isatty()
+        if new_admin_token or not keyring.has_admin():
+            # Output that goes to no terminal goes to a log, where a token must not be.
+            secret = keyring.replace_admin(in_file=not on_terminal)
+            if on_terminal:
+                print(f"The admin token is shown only this once:\n\n    {secret}\n")
+        if keyring.handover.exists():
+            print(f"The admin token is in {keyring.handover}, until its first use.", file=sys.stderr)
+
+        # No access log: it would tell who located themselves when.
+        config = uvicorn.Config(
+            create_app(service),
+            access_log=False,
+            log_level="warning",
+            lifespan="off",
+            ws="none",
+            server_header=False,
+            timeout_graceful_shutdown=10,
+        )
+        # Uvicorn raises the signal again once it has stopped, and the service must still be closed.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            print(f"Serving on {url}", flush=True)
+            uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (")[0]
+        raise InputError(f"cannot listen on {host}, port {port}: {cause}") from None
