@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tensorloc.evaluation.estimator import FingerprintLocator as FingerprintLocator
+    from tensorloc.evaluation.splits import SpatialBlockKFold as SpatialBlockKFold
     from tensorloc.runtime.errors import InputError as InputError
     from tensorloc.runtime.fix import Fix as Fix
     from tensorloc.runtime.model import Model as Model
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
     from tensorloc.upsampling.filling import upsample as upsample
 
 _HOMES = {
+    "FingerprintLocator": "evaluation.estimator",
+    "SpatialBlockKFold": "evaluation.splits",
     "Scans": "runtime.scans",
     "train": "training",
     "Fix": "runtime.fix",

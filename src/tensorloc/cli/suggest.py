@@ -1,6 +1,7 @@
 """`tensorloc suggest`."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -14,6 +15,10 @@ from tensorloc.survey.options import ReadingOptions
 def suggest(
     surveys: Surveys,
     spots: Annotated[int, typer.Option("--spots", "-n", min=1, help="How many spots to list.")] = 10,
+    among: Annotated[
+        Path | None,
+        typer.Option(metavar="CSV", help="Choose from these places, where people stand: x, y and floor."),
+    ] = None,
     seed: Seed = 0,
     max_size: MaxSize = None,
     device: Device = None,
@@ -25,11 +30,14 @@ def suggest(
     Example: tensorloc suggest survey.csv -n 20 > next.csv
     """
     from tensorloc.evaluation.suggestions import spots_csv, suggest_spots
+    from tensorloc.survey.place_list import read_places
     from tensorloc.survey.reading import read_survey
 
-    training = run_training(read_survey(surveys, **reading), seed, max_size, device)
-    found = suggest_spots(training, spots)
+    survey = read_survey(surveys, **reading)
+    places = read_places(among, survey, reading) if among else None
+    training = run_training(survey, seed, max_size, device)
+    found = suggest_spots(training, spots, places)
     if len(found) < spots:
-        print(f"The gaps between this survey's points hold only {len(found)} spots.", file=sys.stderr)
+        print(f"Only {len(found)} spots would add anything.", file=sys.stderr)
     sys.stdout.buffer.write(spots_csv(found, training.model.geo).encode())
     sys.stdout.buffer.flush()

@@ -1,7 +1,8 @@
 """Where to survey next.
 
 A map's error at a place grows with the distance to the nearest survey point. The spots are chosen one by
-one, each to cut the most from that distance summed over the site, weighted by the error expected there.
+one, each to cut the most from that distance squared, summed over the places where people may be, and
+weighted by the error expected there.
 """
 
 import csv
@@ -16,15 +17,21 @@ import numpy as np
 from scipy.spatial import Delaunay, KDTree
 
 from tensorloc.evaluation.expected import ExpectedError, mean_by_square
+from tensorloc.evaluation.metrics import true_floors
+from tensorloc.runtime.errors import InputError
 from tensorloc.runtime.floors import FloorKey
 from tensorloc.runtime.geo import GeoTransform
 from tensorloc.survey.cells import as_cell
+from tensorloc.survey.survey import Survey
 
 if TYPE_CHECKING:
     from tensorloc.training import Training
 
-LONGEST_GAP = 3.0
-"""In point spacings. A wider gap between survey points is more likely a wall or a courtyard than a miss."""
+LONGEST_GAP = 4.0
+"""In point spacings. A wider gap between survey points is more likely a courtyard than a miss."""
+
+STEPS = 3
+"""Places are told apart to this fraction of a spacing, which bounds the work."""
 
 
 @dataclass(frozen=True)
@@ -39,52 +46,49 @@ class Spot:
     gain: float
 
 
-def suggest_spots(training: "Training", count: int = 10) -> list[Spot]:
-    """Up to `count` spots, best first. Each is chosen as if those before it had been surveyed."""
-    survey, expected = training.survey, ExpectedError.of(training)
-    floors = (
-        _spots_on(key, floor, survey.xy[survey.floor == floor], training.model.cell, expected)
-        for floor, key in enumerate(survey.floors)
-    )
+def suggest_spots(training: "Training", count: int = 10, among: Survey | None = None) -> list[Spot]:
+    """Up to `count` spots, best first, each chosen as if those before it had been surveyed.
+
+    They lie between the survey's points, or else are picked from the places of `among`.
+    """
+    expected, given = ExpectedError.of(training), None
+    if among is not None:
+        given_floor = true_floors(training.held_out, among)
+        if (unknown := given_floor < 0).any():
+            key = among.floors[among.floor[unknown.argmax()]]
+            cause = f"the survey has no {key}" if any(key) else "the survey has floors, so name each place's"
+            raise InputError(f"{among.where(unknown.argmax())}: {cause}")
+    floors = []
+    for floor in range(len(training.survey.floors)):
+        if among is not None:
+            given = among.xy[given_floor == floor]
+        floors.append(_spots_on(training, floor, expected, given))
     spots = list(islice(heapq.merge(*floors, key=lambda spot: -spot.gain), count))
     return [replace(spot, gain=spot.gain / spots[0].gain) for spot in spots]
 
 
 def _spots_on(
-    key: FloorKey, floor: int, surveyed: np.ndarray, cell: float, expected: ExpectedError
+    training: "Training", floor: int, expected: ExpectedError, given: np.ndarray | None
 ) -> Iterator[Spot]:
-    places, area = _places_between(mean_by_square(surveyed, cell / 2), cell)
+    surveyed, cell = training.survey.xy[training.survey.floor == floor], training.model.cell
+    points = mean_by_square(surveyed, cell / 2)
+    neighbours = KDTree(points).query(points, [2, 3, 4])[0].clip(max=10 * expected.usual)
+    spacing = max(float(np.percentile(neighbours.mean(axis=1), 75)), cell)
+    places = _between(points, LONGEST_GAP * spacing) if given is None else given
     if not len(places):
         return
+    squares = np.round((places - points.min(axis=0)) * STEPS / spacing)
+    _, first, crowd = np.unique(squares, axis=0, return_index=True, return_counts=True)
+    places = places[first]
     gaps, error = KDTree(surveyed).query(places)[0], expected.at(floor, places)
-    tree, weight, distance = KDTree(places), area * error, gaps.copy()
-    # A place can only gain from a spot that is nearer to it than its nearest survey point.
-    pairs = tree.sparse_distance_matrix(tree, gaps.max(), output_type="ndarray")
-    pairs = np.sort(pairs[pairs["v"] < gaps[pairs["j"]]], order=["i", "j"])
-    starts = np.searchsorted(pairs["i"], np.arange(len(places) + 1))
-    gains = np.bincount(pairs["i"], weight[pairs["j"]] * (gaps[pairs["j"]] - pairs["v"]), len(places))
-
-    # Gains only ever fall, so a spot whose fresh gain still tops the queue is the best.
-    queue = sorted(zip((-gains).tolist(), range(len(places)), strict=True))
-    while queue:
-        spot = heapq.heappop(queue)[1]
-        near = pairs[starts[spot] : starts[spot + 1]]
-        closer = np.maximum(distance[near["j"]] - near["v"], 0)
-        gain = float(weight[near["j"]] @ closer)
-        if queue and gain < -queue[0][0]:
-            heapq.heappush(queue, (-gain, spot))
-        elif gain > 0:
-            distance[near["j"]] -= closer
-            x, y = places[spot].tolist()
-            yield Spot(key, x, y, float(gaps[spot]), float(error[spot]), gain)
+    weight = error * (spacing**2 if given is None else crowd)
+    for spot, gain in _greedy_cover(places, weight, gaps.clip(max=2 * LONGEST_GAP * spacing)):
+        x, y = places[spot].tolist()
+        yield Spot(training.survey.floors[floor], x, y, float(gaps[spot]), float(error[spot]), gain)
 
 
-def _places_between(points: np.ndarray, cell: float) -> tuple[np.ndarray, float]:
-    """Places on the lines between neighbouring points, where one can probably stand, and the area of each."""
-    if len(points) < 2:
-        return points[:0], 0.0
-    neighbours = KDTree(points).query(points, range(2, min(4, len(points)) + 1))[0]
-    spacing = max(float(np.percentile(neighbours.mean(axis=1), 75)), cell)
+def _between(points: np.ndarray, longest: float) -> np.ndarray:
+    """Places on the lines between neighbouring points, where one can probably stand. Midpoints come first."""
     if len(points) < 4:
         edges = np.argwhere(np.tri(len(points), k=-1))
     else:
@@ -92,11 +96,29 @@ def _places_between(points: np.ndarray, cell: float) -> tuple[np.ndarray, float]
         triangles = Delaunay(points - points.mean(axis=0), qhull_options="QJ").simplices
         edges = np.unique(np.sort(triangles[:, [[0, 1], [1, 2], [2, 0]]].reshape(-1, 2)), axis=0)
     start, along = points[edges[:, 0]], points[edges[:, 1]] - points[edges[:, 0]]
-    short = np.linalg.norm(along, axis=1) <= LONGEST_GAP * spacing
-    places = start[short] + np.array([0.5, 0.25, 0.75])[:, None, None] * along[short]
-    places, side = places.reshape(-1, 2), spacing / 3
-    first = np.unique(np.round((places - points.min(axis=0)) / side), axis=0, return_index=True)[1]
-    return places[first], side**2
+    short = np.linalg.norm(along, axis=1) <= longest
+    return (start[short] + np.array([3, 2, 4, 1, 5])[:, None, None] / 6 * along[short]).reshape(-1, 2)
+
+
+def _greedy_cover(places: np.ndarray, weight: np.ndarray, gaps: np.ndarray) -> Iterator[tuple[int, float]]:
+    """Places in the order in which they cut most from the weighted sum of squared gaps, with each cut."""
+    tree, left, widest = KDTree(places), gaps**2, gaps.max()
+    # A place gains only from the spots that are nearer to it than its gap.
+    near = tree.query_ball_point(places, gaps)
+    place, spot = np.repeat(np.arange(len(places)), list(map(len, near))), np.concatenate(near).astype(int)
+    cuts = weight[place] * (left[place] - np.square(places[place] - places[spot]).sum(axis=1))
+    queue = sorted(zip((-np.bincount(spot, cuts)).tolist(), range(len(places)), strict=True))
+    # Gains only ever fall, so a spot whose fresh gain still tops the queue is the best.
+    while queue:
+        best = heapq.heappop(queue)[1]
+        around = tree.query_ball_point(places[best], widest)
+        cut = np.maximum(left[around] - np.square(places[around] - places[best]).sum(axis=1), 0)
+        gain = float(weight[around] @ cut)
+        if queue and gain < -queue[0][0]:
+            heapq.heappush(queue, (-gain, best))
+        elif gain > 1e-9:
+            left[around] -= cut
+            yield best, gain
 
 
 def spots_csv(spots: list[Spot], geo: GeoTransform | None = None) -> str:

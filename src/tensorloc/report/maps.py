@@ -84,7 +84,7 @@ class FloorMaps:
 
 
 def _thinned(index: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray, int]:
-    """One cell from each square of `stride` cells a side: which, the square's column and row, and the stride."""
+    """At most `most` cells, one a square: which, each square's column and row, and its side in cells."""
     stride = int(max(index.max() // SIDE + 1, np.sqrt(len(index) / most)))
     while True:
         squares, picked = np.unique(index // stride, axis=0, return_index=True)

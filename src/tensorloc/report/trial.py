@@ -72,7 +72,7 @@ def was_walked(survey: Survey) -> bool:
 
 
 def repeated_share(test: Survey, survey: Survey) -> float:
-    """The share of test scans that are copies of survey scans, as when the survey is given as its own test."""
+    """The share of test scans that are copies of survey scans, as when a survey is its own test."""
     seen = set(_contents(survey))
     return float(np.mean([scan in seen for scan in _contents(test)]))
 

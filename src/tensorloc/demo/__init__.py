@@ -1,0 +1,1 @@
+"""The demo: a simulated office, surveyed coarsely, from files to a picture and a report."""
