@@ -1,21 +1,16 @@
 """The web application: the API, its documentation and the page."""
 
-import logging
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
-from fastapi import FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi import FastAPI, Response
+from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
-from sqlalchemy.exc import OperationalError
-from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tensorloc.runtime.errors import InputError
 from tensorloc.server.api import locating, sites, survey, tokens, training
+from tensorloc.server.refusals import REFUSALS, refusal
 from tensorloc.server.service import Service
 
 PAGE = Path(__file__).with_name("page")
@@ -53,16 +48,8 @@ def create_app(service: Service) -> FastAPI:
     async def health() -> None:
         """Does nothing, and needs no token."""
 
-    # Routes are tried in order, so the busiest comes first.
-    for router in (
-        locating.single,
-        locating.router,
-        sites.router,
-        survey.router,
-        training.router,
-        tokens.router,
-    ):
-        app.include_router(router)
+    for topic in (sites, survey, training, locating, tokens):
+        app.include_router(topic.router)
     app.openapi()["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
 
     @app.get("/", include_in_schema=False)
@@ -70,27 +57,11 @@ def create_app(service: Service) -> FastAPI:
         return FileResponse(PAGE / "index.html")
 
     app.mount("/page", StaticFiles(directory=PAGE))
+    app.add_middleware(locating.Shortcut)
     app.add_middleware(SafeHeaders)
-    for kind in (InputError, RequestValidationError, ClientDisconnect, OperationalError):
-        app.add_exception_handler(kind, _refuse)
+    for kind in REFUSALS:
+        app.add_exception_handler(kind, refusal)
     return app
-
-
-async def _refuse(request: Request, error: Exception) -> Response:
-    if isinstance(error, OperationalError):
-        logging.getLogger(__name__).error("The database failed: %s", error.orig)
-        return JSONResponse({"detail": f"the server's database failed: {error.orig}"}, 503)
-    cause = _first_fault(error.errors()[0]) if isinstance(error, RequestValidationError) else str(error)
-    return JSONResponse({"detail": cause.encode(errors="replace").decode()}, 422)
-
-
-def _first_fault(fault: dict[str, Any]) -> str:
-    if fault["type"] == "json_invalid":
-        return f"the body is not JSON: {fault['ctx']['error']}"
-    if isinstance(fault.get("input"), bytes) and tuple(fault["loc"]) == ("body",):
-        return "send JSON with Content-Type: application/json"
-    where = ".".join(str(part)[:40] for part in fault["loc"] if part not in ("body", "path")) or "the request"
-    return " ".join(f"{where}: {fault['msg'].removeprefix('Value error, ')}".split())
 
 
 class SafeHeaders:

@@ -26,25 +26,26 @@ class GuardedRoute(APIRoute):
     def __init__(self, *arguments: Any, openapi_extra: dict[str, Any] | None = None, **options: Any) -> None:
         super().__init__(*arguments, openapi_extra=needs("admin") | (openapi_extra or {}), **options)
 
-    def unguarded(self) -> Handler:
-        return super().get_route_handler()
-
     def get_route_handler(self) -> Handler:
         assert self.openapi_extra
-        role, most_bytes = self.openapi_extra["x-role"], self.openapi_extra["x-most-bytes"]
-        handler = self.unguarded()
+        return guarded(super().get_route_handler(), self.openapi_extra)
 
-        async def guarded(request: Request) -> Response:
-            scope = request.scope
-            headers = dict(scope["headers"])
-            scope["user"] = _admitted(request, headers.get(b"authorization", b""), role)
-            if int(headers.get(b"content-length", 0)) > most_bytes:
-                raise _too_large(most_bytes)
-            if b"transfer-encoding" in headers:
-                request = Request(scope, _counted(request.receive, most_bytes))
-            return await handler(request)
 
-        return guarded
+def guarded(handler: Handler, rules: dict[str, Any]) -> Handler:
+    """The handler behind the rules that `needs` gave. It finds the token's holder in `request.user`."""
+    role, most_bytes = rules["x-role"], rules["x-most-bytes"]
+
+    async def checking(request: Request) -> Response:
+        scope = request.scope
+        headers = dict(scope["headers"])
+        scope["user"] = _admitted(request, headers.get(b"authorization", b""), role)
+        if int(headers.get(b"content-length", 0)) > most_bytes:
+            raise _too_large(most_bytes)
+        if b"transfer-encoding" in headers:
+            request = Request(scope, _counted(request.receive, most_bytes))
+        return await handler(request)
+
+    return checking
 
 
 def _admitted(request: Request, authorization: bytes, role: str) -> Holder:

@@ -19,11 +19,11 @@ Serving = Annotated[Service, Depends(_service)]
 Id = Annotated[int, Path(ge=1, lt=2**53)]
 
 
-def guarded_router(topic: str, route_class: type[GuardedRoute] = GuardedRoute) -> APIRouter:
+def guarded_router(topic: str) -> APIRouter:
     refusals: dict = {
         "4XX": {"model": Refusal, "description": "Refused, with the reason. Nothing was changed."}
     }
-    return APIRouter(prefix="/api", tags=[topic], route_class=route_class, responses=refusals)
+    return APIRouter(prefix="/api", tags=[topic], route_class=GuardedRoute, responses=refusals)
 
 
 def gives(*media_types: str, etag: bool = False) -> dict[str, Any]:
