@@ -3,10 +3,13 @@
 import os
 import sys
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-import typer
-
+from tensorloc.cli.locating import locate_if_plain
 from tensorloc.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    import typer
 
 COMMANDS = [
     "demo",
@@ -24,7 +27,9 @@ COMMANDS = [
 ]
 
 
-def build_app(commands: list[str]) -> typer.Typer:
+def build_app(commands: list[str]) -> "typer.Typer":
+    import typer
+
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
     @app.callback()
@@ -40,7 +45,8 @@ def main() -> None:
     # Only the command that was asked for is imported: `locate` is started once a scan by some callers.
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:
-        build_app(asked or COMMANDS)()
+        if not locate_if_plain(sys.argv[1:]):
+            build_app(asked or COMMANDS)()
     except InputError as error:
         sys.exit(f"tensorloc: {error}")
     except BrokenPipeError:

@@ -9,7 +9,7 @@ from tensorloc.runtime.heard import Heard
 from tensorloc.runtime.pyramid import LEVELS
 from tensorloc.runtime.sheet import Sheet
 
-SHORTLIST = 256
+SHORTLIST = 192
 CHUNK = 32
 """Scans that are scored together: enough to hide NumPy's overhead, few enough to stay in the cache."""
 
@@ -21,7 +21,7 @@ class Region:
     """Neighbouring sheets, decoded and side by side. The last row of `levels` is an unheard radio."""
 
     def __init__(self, sheets: Sequence[Sheet], radios: int) -> None:
-        present = np.unique(np.concatenate([sheet.radios for sheet in sheets]))
+        present = np.flatnonzero(np.bincount(np.concatenate([sheet.radios for sheet in sheets])))
         self.row_of_radio = np.full(radios, len(present))
         self.row_of_radio[present] = np.arange(len(present))
         places = [sheet.xy() for sheet in sheets]

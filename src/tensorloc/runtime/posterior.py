@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-MEDIAN_STEPS = 4
+MEDIAN_STEPS = 3
+OTHER_FLOORS_WITHIN = 8  # cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,16 +19,26 @@ class Posterior:
     cell: float
 
     def estimate(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The likeliest floor, the geometric median on it, and the expected distance from there."""
+        """The likeliest floor, the geometric median on it, and the expected distance from there.
+
+        Cells on other floors have a say only from nearby: a scan that may be one floor up is still
+        about the same place, whereas the next building is not.
+        """
         scans, floors = len(self.floor), int(self.floor.max()) + 1
         votes = self.floor + floors * np.arange(scans)[:, None]
         floor = np.bincount(votes.ravel(), self.probability.ravel(), scans * floors)
         floor = floor.reshape(scans, floors).argmax(axis=1)
-        on_floor = weight = self.probability * (self.floor == floor[:, None])
-        for _ in range(MEDIAN_STEPS):  # Weiszfeld's steps from the mean, blunted by a cell's extent
-            centre = np.vecdot(self.xy, weight) / weight.sum(axis=1)
-            offset = self.xy - centre[:, :, None]
-            offset *= offset
-            distance = np.sqrt(offset[0] + offset[1] + self.cell**2 / 2)
-            weight = on_floor / distance
+        on_floor = self.floor == floor[:, None]
+        centre, distance = self._mean(self.probability * on_floor)
+        far = np.square(np.square(distance / (OTHER_FLOORS_WITHIN * self.cell)))
+        say = self.probability / (1 + far * ~on_floor)
+        for _ in range(MEDIAN_STEPS):  # Weiszfeld's iteration
+            centre, distance = self._mean(say / distance)
         return floor, centre.T + self.origin, np.vecdot(self.probability, distance)
+
+    def _mean(self, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A weighted mean of the cells, and their distances from it, blunted by a cell's extent."""
+        centre = np.vecdot(self.xy, weight) / weight.sum(axis=1)
+        offset = self.xy - centre[:, :, None]
+        offset *= offset
+        return centre, np.sqrt(offset[0] + offset[1] + self.cell**2 / 2)
