@@ -5,7 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-EXAMPLES = os.environ.get("SCHEMATHESIS_EXAMPLES", "10")
+# SCHEMATHESIS_OPTIONS="--max-examples 100" searches longer, and in all phases.
+OPTIONS = os.environ.get("SCHEMATHESIS_OPTIONS", "--max-examples 10 --phases examples,fuzzing").split()
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
 
@@ -30,9 +31,14 @@ def test_no_request_gets_a_500_or_an_answer_unlike_the_specification(
 
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"]
     command += ["--header", f"Authorization: Bearer {server.token}", "--checks", CHECKS, "--seed", "1"]
-    command += ["--max-examples", EXAMPLES, "--phases", "examples,coverage,fuzzing"]
-    command += ["--suppress-health-check", "all"]
+    command += ["--suppress-health-check", "all", *OPTIONS]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=900)
     assert result.returncode == 0, result.stdout + result.stderr
     print(result.stdout)
     assert len(site.get("/tokens")) > 1, "valid requests should have reached the site"
+
+
+def test_the_specification_says_how_to_send_a_token(server):
+    specification = server.client().get(f"{server.url}/openapi.json").json()
+    assert specification["components"]["securitySchemes"]["token"]["scheme"] == "bearer"
+    assert specification["paths"]["/api/me"]["get"]["security"] == [{"token": []}]

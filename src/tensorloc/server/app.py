@@ -38,7 +38,7 @@ def create_app(service: Service) -> FastAPI:
         version=version("tensorloc"),
         description=DESCRIPTION,
         redoc_url=None,
-        swagger_ui_parameters={"validatorUrl": None},
+        swagger_ui_parameters={"validatorUrl": None, "showExtensions": True},
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
@@ -50,7 +50,6 @@ def create_app(service: Service) -> FastAPI:
 
     for topic in (sites, survey, training, locating, tokens):
         app.include_router(topic.router)
-    app.openapi()["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
 
     @app.get("/", include_in_schema=False)
     async def page() -> Response:
@@ -61,6 +60,8 @@ def create_app(service: Service) -> FastAPI:
     app.add_middleware(SafeHeaders)
     for kind in REFUSALS:
         app.add_exception_handler(kind, refusal)
+    # Last, since adding a route discards the specification.
+    app.openapi()["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     return app
 
 

@@ -131,6 +131,9 @@ class Trainer:
                         if running := session.scalar(select(Job).filter_by(id=number, state="running")):
                             running.state, running.done = "done", running.total
                             self._shelf.add(session, site.id, model, report, site.revision)
+                    # Left to end by itself, joblib has no leaks to warn of.
+                    with suppress(subprocess.TimeoutExpired):
+                        process.wait(10)
                     return None
 
     def _end_process(self, job: int) -> None:

@@ -28,6 +28,7 @@ class Keyring:
     def __init__(self, database: Database, folder: Path) -> None:
         self._database = database
         self.handover = folder / "admin-token"
+        self._handing_over = False
         self.reload()
 
     def holder(self, secret: str) -> Holder | None:

@@ -8,6 +8,9 @@ from tensorloc.runtime.model import Model
 from tensorloc.runtime.scans import Scans
 from tensorloc.survey.fixes import _records as records
 
+FULL_BATCH = 128
+QUIET_TURNS = 2  # a request takes one turn to be read, and another to reach its route
+
 _FIELDS = dict.fromkeys(["status", "x", "y", "floor", "building", "radius", "latitude", "longitude"])
 
 
@@ -17,9 +20,9 @@ def answers(fixes: Fixes) -> list[dict[str, Any]]:
 
 
 class Locator:
-    """A scan costs a fraction as much in a batch, so those that arrive in one turn of the loop make one.
+    """A scan costs a fraction as much in a batch, so scans gather for as long as more are arriving.
 
-    Nobody waits for a batch to fill: a lone scan is located at once.
+    There is no timer: an idle turn of the event loop takes microseconds, so a lone scan does not wait.
     """
 
     def __init__(self, model: Model) -> None:
@@ -29,9 +32,17 @@ class Locator:
     def locate(self, readings: dict[str, float]) -> asyncio.Future[dict[str, Any]]:
         loop = asyncio.get_running_loop()
         if not self._waiting:
-            loop.call_soon(self._answer_all)
+            loop.call_soon(self._gather, 0, 0)
         self._waiting[answer := loop.create_future()] = readings
         return answer
+
+    def _gather(self, before: int, quiet_turns: int) -> None:
+        count = len(self._waiting)
+        quiet_turns = quiet_turns + 1 if count == before else 0
+        if quiet_turns < QUIET_TURNS and count < FULL_BATCH:
+            asyncio.get_running_loop().call_soon(self._gather, count, quiet_turns)
+        else:
+            self._answer_all()
 
     def _answer_all(self) -> None:
         waiting, self._waiting = self._waiting, {}

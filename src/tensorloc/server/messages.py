@@ -53,8 +53,8 @@ class NewToken(Question):
 
 
 class NewJob(Question):
-    seed: int = Field(0, ge=0, lt=2**32)
-    max_size: int | None = Field(None, ge=1, lt=2**32, description="A hard cap on the model's bytes.")
+    seed: int = Field(default=0, ge=0, lt=2**32)
+    max_size: int | None = Field(default=None, ge=1, lt=2**32, description="A hard cap on the model's bytes.")
 
 
 class Scan(BaseModel):
@@ -130,7 +130,7 @@ class Floor(Answer):
 
 
 class Coverage(Answer):
-    points: list[tuple[float, float, int]] = Field(description="x, y and the number of scans there.")
+    points: list[list[float]] = Field(description="x, y and the number of scans there.")
 
 
 class Upload(Answer):

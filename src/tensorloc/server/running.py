@@ -1,5 +1,6 @@
 """Starting and stopping the server."""
 
+import gc
 import ipaddress
 import signal
 import socket
@@ -8,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import uvicorn
+from threadpoolctl import threadpool_limits
 
 from tensorloc.runtime.errors import InputError
 from tensorloc.server.app import create_app
@@ -43,6 +45,8 @@ def run(folder: Path, host: str, port: int, new_admin_token: bool) -> None:
             server_header=False,
             timeout_graceful_shutdown=10,
         )
+        threadpool_limits(1)  # a scan's matrices are too small to share out, and training needs the cores
+        gc.freeze()  # or each full collection stalls all requests to walk through the libraries
         # Uvicorn raises the signal again once it has stopped, and the service must still be closed.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):

@@ -129,7 +129,7 @@ def _digest(arrays: dict[str, np.ndarray]) -> str:
     digest = hashlib.sha256()
     for array in arrays.values():
         digest.update(len(array).to_bytes(8))
-        digest.update(array)
+        digest.update(array.data)
     return digest.hexdigest()
 
 

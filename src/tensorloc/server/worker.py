@@ -37,7 +37,7 @@ def stop_group(leader: int) -> None:
 
 
 def main() -> None:
-    os.nice(15)
+    os.nice(10)
     # What libraries print must not get between the messages.
     messages = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)

@@ -177,7 +177,7 @@ def _floors(session: Session, floors: list[Floor]) -> list[messages.Floor]:
     for floor in floors:
         labels, placement = floor.key._asdict(), None
         if plan := stored.get(floor.id):
-            size = {"width": plan.width, "height": plan.height}
+            size: dict[str, Any] = {"width": plan.width, "height": plan.height}
             placement = messages.Plan(
                 version=plans.VERSION, to_pixels=plan.to_pixels, etag=plan.etag, **labels, **size
             )

@@ -62,7 +62,7 @@ function legend(points, plan) {
   };
   const off = plan ? points.filter(isOff).length : 0;
   return [
-    element("span", {}, `${counted(points.length, "point")}. Scans at each:`),
+    element("span", {}, `${counted(points.length, "point")}, by scans:`),
     ...DENSITIES.map(({ name, label }) => element("span", { className: name }, label)),
     ...(off ? [element("span", { className: "off" }, `${counted(off, "point")} off the plan`)] : []),
   ];
@@ -71,7 +71,6 @@ function legend(points, plan) {
 /** Store plans from images and their JSON files, and show the last. */
 export async function takePlans(files) {
   const floor = await addPlans(files, chosenFloor());
-  await refresh();
   if (floor) await choose(floor);
 }
 

@@ -1,6 +1,6 @@
 // Putting a floor plan under the survey: by the JSON that came with it, or in a dialog.
 
-import { api, here, site } from "./api.js";
+import { api, here, refresh, site } from "./api.js";
 import { $, action } from "./dom.js";
 import { FloorMap } from "./map.js";
 
@@ -43,6 +43,7 @@ export async function addPlans(files, likelyFloor) {
     const placement = (own ?? (files.length === 2 && sidecars[0]))?.placement;
     try {
       floor = placement?.floor != null ? await upload(image, placement) : await placePlan(image, likelyFloor, placement);
+      await refresh();
     } catch (error) {
       throw new Error(`${image.name}: ${error.message}`);
     }
@@ -92,9 +93,11 @@ function preview(keepView = true) {
   map.show({ image, matrix, points, marks: placed, onlyImage: true }, keepView);
 }
 
+const namedFloor = () =>
+  site.floors.find(({ building, floor }) => building === fields.building.value && floor === fields.floor.value);
+
 async function loadPoints() {
-  const named = ({ building, floor }) => building === fields.building.value && floor === fields.floor.value;
-  const floor = site.floors.find(named);
+  const floor = namedFloor();
   points = floor ? (await api("GET", here(`/floors/${floor.id}/coverage`))).points : [];
 }
 
@@ -123,6 +126,7 @@ export async function placePlan(blob, floor, given, current) {
     image = { url, width: picture.naturalWidth, height: picture.naturalHeight };
     form.reset();
     nextPoint = 0;
+    $("#placing h2").textContent = `Place ${blob.name ?? "the plan"}`;
     $("#placing [role=alert]").textContent = "";
     $("#placing [value=file]").hidden = !given;
     [fields.floor.value, fields.building.value] = [floor?.floor ?? "", floor?.building ?? ""];
@@ -137,6 +141,7 @@ export async function placePlan(blob, floor, given, current) {
 
     let stored = null;
     form.onsubmit = action(form, async () => {
+      if (!current && namedFloor()?.plan && !confirm("This floor has a plan already. Replace it?")) return;
       const placement = fields.method.value === "file" ? given : typedPlacement();
       stored = await upload(blob, { ...placement, floor: fields.floor.value, building: fields.building.value });
       dialog.close();

@@ -1,6 +1,6 @@
 // Step 1: files in, uploads listed, the survey out.
 
-import { api, download, here, refresh, watch } from "./api.js";
+import { api, download, here, openId, refresh, watch } from "./api.js";
 import { $, action, counted, linkButton, moment, row, say } from "./dom.js";
 import { takePlans } from "./floors.js";
 import { isPlanFile } from "./placing.js";
@@ -27,15 +27,17 @@ async function uploadSurveys(files) {
 
 async function take(files) {
   const surveys = files.filter((file) => !isPlanFile(file));
+  const startedOn = openId();
   $("#retry").hidden = true;
   try {
     if (surveys.length) await uploadSurveys(surveys);
   } catch (error) {
     $("#retry").hidden = false;
+    $("#survey details").open ||= /--\w|say which|set units/.test(error.message);
     $("#retry").onclick = action(card, () => take(files));
     throw error;
   }
-  if (surveys.length < files.length) await takePlans(files.filter(isPlanFile));
+  if (surveys.length < files.length && openId() === startedOn) await takePlans(files.filter(isPlanFile));
 }
 
 $("#survey .drop input").onchange = action(card, async ({ target }) => {
@@ -52,7 +54,15 @@ document.ondragover = (event) => {
 document.ondragleave = () => card.classList.remove("dragging");
 document.ondrop = (event) => {
   card.classList.remove("dragging");
-  if (event.dataTransfer.files.length) action(card, () => take([...event.dataTransfer.files]))(event);
+  const { files, items } = event.dataTransfer;
+  if (!files.length) return;
+  action(card, async () => {
+    if ($("dialog[open]")) return;
+    if ([...items].some((item) => item.webkitGetAsEntry()?.isDirectory)) {
+      throw new Error("Drop the files themselves, not their folder.");
+    }
+    await take([...files]);
+  })(event);
 };
 
 $("#export").onclick = action(card, () => download(here("/survey.csv")));

@@ -34,7 +34,7 @@ function figures({ summary, size }, floors) {
 
 function facts({ model, scans, survey_changed }) {
   if (!model) return scans ? "Make the fine radio map, and a model small enough for a phone." : "Add a survey first.";
-  const measured = `Measured on survey points that training held out, ${moment(model.created)}.`;
+  const measured = `From ${moment(model.created)}. Errors are on survey points that training held out.`;
   return survey_changed ? `${measured} The survey has changed since.` : measured;
 }
 
@@ -60,7 +60,7 @@ watch(
     $("#model-facts").textContent = facts(site);
     $("#job").hidden = $("#cancel").hidden = !active;
     $("#train").hidden = active || !scans;
-    $("#train").textContent = model ? "Train again" : "Train";
+    $("#train").textContent = model ? "Retrain" : "Train";
     $("#train").classList.toggle("primary", !model || site.survey_changed);
     $("#download").classList.toggle("primary", !site.survey_changed);
     $("#download").hidden = !model;

@@ -1,7 +1,7 @@
 // Step 3: locating a scan that is typed, pasted or drawn from the survey.
 
 import { api, here, site, watch } from "./api.js";
-import { $, action, element, floorName, metres, say } from "./dom.js";
+import { $, action, element, floorName, linkButton, metres, say } from "./dom.js";
 import { choose, chosenFloor } from "./floors.js";
 
 const card = $("#trial");
@@ -36,6 +36,7 @@ async function locate(truth) {
     element("strong", {}, [floorName(fix), place].filter(Boolean).join(" · ")),
     `Within ${metres(fix.radius)}, nine times in ten.`,
     truth && `It was taken ${miss} away${isOn(truth, fix) ? "" : ", on another floor"}. A surveyed scan is an easy case.`,
+    linkButton("Show on the map", () => $("#floors").scrollIntoView({ behavior: "smooth" })),
   );
   const floor = site.floors.find((each) => isOn(each, fix));
   await choose(floor ?? chosenFloor(), floor && fix);
