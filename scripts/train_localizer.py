@@ -23,7 +23,7 @@ from tensorloc.radiomap.points import FloorPoints
 from tensorloc.runtime.model import Model
 from tensorloc.survey.simulator import Phone, simulate_building
 from tensorloc.survey.survey import Survey
-from tensorloc.training import one_thread
+from tensorloc.tensor.threads import one_thread
 
 BUILDINGS = 300
 SCANS_EACH = 100

@@ -1,14 +1,11 @@
 """From a survey to a model: the whole pipeline."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import torch
 from joblib import Parallel, cpu_count, delayed
-from threadpoolctl import threadpool_limits
 
 from tensorloc.evaluation.metrics import accuracy
 from tensorloc.localizer.calibration import calibrate
@@ -18,7 +15,8 @@ from tensorloc.localizer.network import Localizer
 from tensorloc.localizer.rehearsal import Rehearsal
 from tensorloc.localizer.sizing import SiteEncoder, choose_step, default_size
 from tensorloc.progress import Progress, silent
-from tensorloc.radiomap.generation import GeneratedSheet, assign_folds, generate_sheet
+from tensorloc.radiomap.folds import assign_folds
+from tensorloc.radiomap.generation import GeneratedSheet, generate_sheet
 from tensorloc.radiomap.layout import lay_out
 from tensorloc.runtime.errors import InputError
 from tensorloc.runtime.fix import Fixes
@@ -26,6 +24,7 @@ from tensorloc.runtime.model import Model
 from tensorloc.survey.cleaning import clean
 from tensorloc.survey.radios import find_radios, merge_radios
 from tensorloc.survey.survey import Survey
+from tensorloc.tensor.threads import one_thread
 
 FEWEST_POINTS = 4
 HELD_OUT_SCANS = 4000
@@ -36,10 +35,10 @@ class Recipe:
     """What an ablation varies. The defaults are the product."""
 
     refine: bool = True  # False leaves the map at its first estimate, and generates no fingerprints
-    measured_lessons: int = 3000
-    generated_lessons: int = 1000
-    steps: int = 600
-    rate: float = 3e-3
+    measured_lessons: int = 6000
+    generated_lessons: int = 1200
+    steps: int = 200  # with `rate`, for a small survey; see `_adapt_localizer`
+    rate: float = 2e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,9 +102,7 @@ def train_with_evidence(
         rehearsal = replace(rehearsal, sheets=encoder.fold_sheets(step))
         progress("Compressing the map", 1, 1)
 
-        measured = rehearsal.measured_lessons(model, recipe.measured_lessons, rng)
-        made_up = rehearsal.generated_lessons(model, generated, recipe.generated_lessons, rng)
-        learn(localizer, Lessons.join([*measured, *made_up]), recipe.steps, recipe.rate, seed, progress)
+        _adapt_localizer(localizer, model, rehearsal, generated, recipe, rng, progress)
         model = replace(model, network=localizer.frozen())
         model = replace(model, radius_weights=calibrate(model, rehearsal, rng))
         held_out = rehearsal.locate(model, rows)
@@ -115,18 +112,6 @@ def train_with_evidence(
         note = f"The model is over the usual {usual:,} bytes, as held-out points needed the detail."
         survey = replace(survey, notes=(*survey.notes, note))
     return Training(model, survey, fold, rows, held_out, generated)
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Sums then add up in one order, so that a model does not depend on the number of cores."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with threadpool_limits(1):
-            yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 def _trainable(survey: Survey) -> Survey:
@@ -149,7 +134,7 @@ def _generate_maps(
     fold = assign_folds(survey, plots[0].grid.cell, rng)
     seeds = rng.integers(2**31, size=len(plots)).tolist()
     jobs = (
-        delayed(_on_one_thread)(
+        delayed(generate_sheet)(
             plot, survey.scans.take(plot.rows), survey.xy[plot.rows], fold[plot.rows], refine, seed, device
         )
         for plot, seed in zip(plots, seeds, strict=True)
@@ -164,9 +149,28 @@ def _generate_maps(
     return fold, generated
 
 
-def _on_one_thread(*arguments: Any) -> GeneratedSheet:
-    with one_thread():
-        return generate_sheet(*arguments)
+def _adapt_localizer(
+    localizer: Localizer,
+    model: Model,
+    rehearsal: Rehearsal,
+    generated: Sequence[GeneratedSheet],
+    recipe: Recipe,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> None:
+    """The more points a survey has, the further it may take the localizer from its starting weights."""
+    measured = rehearsal.measured_lessons(model, recipe.measured_lessons, rng)
+    made_up = rehearsal.generated_lessons(model, generated, recipe.generated_lessons, rng)
+    lessons = Lessons.join([*measured, *made_up])
+    trust = np.clip(rehearsal.survey.point().max() / 800, 1, 12)
+    learn(
+        localizer,
+        lessons,
+        round(recipe.steps * trust),
+        recipe.rate * trust**0.5,
+        int(rng.integers(2**31)),
+        progress,
+    )
 
 
 def _summary(
@@ -186,7 +190,7 @@ def _summary(
         "step_db": step,
     }
     if judged:
-        weights = [sheet.plot.own.sum() + 1 for sheet in judged]
+        weights = [len(sheet.plot.rows) for sheet in judged]
         figures["first_estimate_db"] = np.average([sheet.before for sheet in judged], weights=weights)
         figures["generated_db"] = np.average([sheet.after for sheet in judged], weights=weights)
         figures["correction_kept"] = np.average([sheet.kept for sheet in judged], weights=weights)

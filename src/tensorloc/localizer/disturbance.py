@@ -6,16 +6,18 @@ import numpy as np
 
 from tensorloc.runtime.scans import Scans
 
-UNTOUCHED = 0.2
 GAIN = 4.0  # dB, standard deviation
 SLOPE = 0.15
-NOISE = 5.0  # dB, the largest standard deviation
-LOST = 0.3
+LOST = 0.3  # the largest share of a scan's readings
 MOVED = 0.03
-SENSITIVITY = (-102.0, -85.0)
+SENSITIVITY = (-102.0, -85.0)  # dBm
 
 
-def disturb(scans: Scans, rng: np.random.Generator) -> Scans:
+def disturb(scans: Scans, rng: np.random.Generator, noise: float = 5.0, spared: float = 0.35) -> Scans:
+    """Each scan gets its own gain, slope, sensitivity, lost and moved APs, and up to `noise` dB of scatter.
+
+    The share `spared` stays as it was, since the next scan may well come from the surveyor's phone.
+    """
     row, readings = scans.row, len(scans.dbm)
 
     def per_scan(low: float, high: float, share: float = 1.0) -> np.ndarray:
@@ -23,11 +25,11 @@ def disturb(scans: Scans, rng: np.random.Generator) -> Scans:
 
     dbm = scans.dbm + (scans.dbm + 70) * per_scan(-SLOPE, SLOPE, 0.5)
     dbm += (rng.normal(0, GAIN, len(scans)) * (rng.random(len(scans)) < 0.7))[row]
-    dbm += rng.laplace(0, np.sqrt(0.5), readings) * per_scan(0, NOISE)
+    dbm += rng.laplace(0, np.sqrt(0.5), readings) * per_scan(0, noise)
     dbm = np.where(rng.random(readings) < per_scan(0, MOVED), rng.permutation(dbm), dbm)
     heard = (rng.random(readings) >= per_scan(0, LOST, 0.5)) & (
         dbm > per_scan(*SENSITIVITY) + rng.logistic(0, 1.5, readings)
     )
-    untouched = per_scan(0, 1) < UNTOUCHED
+    untouched = per_scan(0, 1) < spared
     dbm = np.where(untouched, scans.dbm, dbm.clip(max=-1)).astype(np.float32)
     return replace(scans, dbm=dbm).keep_readings(heard | untouched)

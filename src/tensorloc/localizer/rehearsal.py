@@ -7,7 +7,8 @@ import numpy as np
 
 from tensorloc.localizer.disturbance import disturb
 from tensorloc.localizer.lessons import Lessons, lessons_from
-from tensorloc.radiomap.generation import FOLDS, GeneratedSheet
+from tensorloc.radiomap.folds import FOLDS
+from tensorloc.radiomap.generation import GeneratedSheet
 from tensorloc.runtime.fix import Fixes
 from tensorloc.runtime.model import Model
 from tensorloc.runtime.sheet import Sheet

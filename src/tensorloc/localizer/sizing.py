@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from tensorloc.localizer.compression import SheetEncoder, link
-from tensorloc.radiomap.generation import FOLDS, GeneratedSheet
+from tensorloc.radiomap.folds import FOLDS
+from tensorloc.radiomap.generation import GeneratedSheet
 from tensorloc.runtime.errors import InputError
 from tensorloc.runtime.model import Model
 from tensorloc.runtime.sheet import Sheet

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from tensorloc import gan
+from tensorloc.radiomap.folds import FOLDS
 from tensorloc.radiomap.kriging import Kriging, first_estimate
 from tensorloc.radiomap.layout import Plot
 from tensorloc.radiomap.points import FloorPoints, to_dbm, to_power
 from tensorloc.runtime.scans import NOT_HEARD, Scans
-from tensorloc.survey.survey import Survey
+from tensorloc.tensor.threads import one_thread
 
-FOLDS = 5
 MISSES_FORGIVEN = 0.6
 RAREST = 0.15
 
@@ -35,15 +35,7 @@ class GeneratedSheet:
     xy: np.ndarray
 
 
-def assign_folds(survey: Survey, cell: float, rng: np.random.Generator) -> np.ndarray:
-    """A fold for each scan. Those in one cell share it, since neighbouring scans are much alike."""
-    squares = np.column_stack([survey.floor, np.round((survey.xy - survey.xy.min(axis=0)) / cell)])
-    blocks, block = np.unique(squares, axis=0, return_inverse=True)
-    # Dealt floor by floor, so that no fold takes all of a small one.
-    turn = np.lexsort((rng.random(len(blocks)), blocks[:, 0])).argsort()
-    return turn[block.ravel()] % FOLDS
-
-
+@one_thread()
 def generate_sheet(
     plot: Plot, scans: Scans, xy: np.ndarray, fold: np.ndarray, refine: bool, seed: int, device: str | None
 ) -> GeneratedSheet:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
+from tensorloc.radiomap.folds import stretches
 from tensorloc.radiomap.grid import Grid
 from tensorloc.radiomap.points import FloorPoints, to_power
 from tensorloc.runtime.scans import Scans
@@ -21,33 +22,30 @@ SAME_POINT = 0.25  # metres
 
 @dataclass(frozen=True, eq=False)
 class Plot:
-    """The ground of one sheet: its grid, the survey's support for each cell, and the scans that bear on it.
-
-    `own` marks those of `rows` that lie on this plot rather than on the next.
-    """
+    """The ground of one sheet: its grid, the survey's support for each cell, and the scans nearby."""
 
     floor: int
     grid: Grid
     support: np.ndarray
     rows: np.ndarray
-    own: np.ndarray
 
 
 def lay_out(survey: Survey) -> list[Plot]:
     """Cells a fraction of the expected error wide, kept only near survey points."""
     order = np.argsort(survey.floor, kind="stable")
     floors = np.split(order, np.flatnonzero(np.diff(survey.floor[order])) + 1)
-    error = _rough_error([(survey.scans.take(rows), survey.xy[rows]) for rows in floors])
+    stretch = stretches(survey)
+    error = _rough_error([(survey.scans.take(rows), survey.xy[rows], stretch[rows]) for rows in floors])
     cell = round(max(SMALLEST_CELL, CELL_PER_ERROR * min(error, LARGEST_REACH)), 2)
     return [
         plot for rows in floors for plot in _plots(int(survey.floor[rows[0]]), rows, survey.xy[rows], cell)
     ]
 
 
-def _rough_error(floors: Sequence[tuple[Scans, np.ndarray]]) -> float:
+def _rough_error(floors: Sequence[tuple[Scans, np.ndarray, np.ndarray]]) -> float:
     """The mean error of 3-NN at points left out, which is the scale that the map must resolve."""
     errors = []
-    for scans, xy in floors:
+    for scans, xy, stretch in floors:
         near = np.argsort(np.abs(xy - np.median(xy, axis=0)).max(axis=1), kind="stable")[:20_000]
         points = FloorPoints.of(scans.take(near), xy[near], SAME_POINT)
         if len(points) < 2:
@@ -56,7 +54,9 @@ def _rough_error(floors: Sequence[tuple[Scans, np.ndarray]]) -> float:
         power = to_power(points.dbm).astype(float)
         energy = (power * power).sum(axis=1) + 1
         likeness = power[asked] @ power.T / (energy[asked, None] + energy)
-        likeness[np.arange(len(asked)), asked] = -1
+        walked = stretch[KDTree(xy).query(points.xy)[1]]
+        likeness[(walked[asked, None] == walked) & (walked >= 0)] = -1
+        likeness[np.arange(len(asked)), asked] = -2
         nearest = np.argsort(-likeness, axis=1, kind="stable")[:, : min(3, len(points) - 1)]
         errors += np.linalg.norm(points.xy[nearest].mean(axis=1) - points.xy[asked], axis=1).tolist()
     # A few wild guesses say nothing about resolution.
@@ -73,7 +73,6 @@ def _plots(floor: int, rows: np.ndarray, xy: np.ndarray, cell: float) -> Iterato
     shape = np.array(whole.shape)
     side = np.ceil(shape / np.ceil(shape / SHEET_CELLS)).astype(int)
     position = whole.position(xy)
-    block_of = (np.round(position) // side).astype(int)
     corners = np.array([[-1, -1], [-1, 1], [1, -1], [1, 1]]) * reach / cell
     reached = np.round(whole.position(places)[:, None] + corners).clip(0, shape - 1) // side
     for block in np.unique(reached.reshape(-1, 2), axis=0).astype(int):
@@ -84,7 +83,7 @@ def _plots(floor: int, rows: np.ndarray, xy: np.ndarray, cell: float) -> Iterato
         margin = 4 * reach / cell
         near = ((position > first - margin) & (position < last + margin)).all(axis=1)
         if support.any():
-            yield Plot(floor, grid, support, rows[near], (block_of[near] == block).all(axis=1))
+            yield Plot(floor, grid, support, rows[near])
 
 
 def _support(places: KDTree, grid: Grid, reach: float) -> np.ndarray:
