@@ -7,7 +7,17 @@ import typer
 
 from tensorloc.cli.outputs import check_outputs
 from tensorloc.cli.reading import with_reading_options
-from tensorloc.cli.training import Device, MaxSize, Plans, ReportInputs, Seed, Surveys, Tests, run_training
+from tensorloc.cli.training import (
+    Device,
+    MaxSize,
+    Plans,
+    ReportInputs,
+    Seed,
+    Surveys,
+    Tests,
+    check_report_name,
+    run_training,
+)
 from tensorloc.survey.options import ReadingOptions
 
 
@@ -32,6 +42,7 @@ def report(
     from tensorloc.survey.reading import read_survey
 
     check_outputs([output], [*surveys, *(test or []), *(plan or [])])
+    check_report_name(output)
     survey = read_survey(surveys, **reading)
     inputs = ReportInputs.read(survey, test, plan, reading)
     inputs.write(run_training(survey, seed, max_size, device), output, title, spots)

@@ -7,7 +7,17 @@ import typer
 
 from tensorloc.cli.outputs import check_outputs
 from tensorloc.cli.reading import with_reading_options
-from tensorloc.cli.training import Device, MaxSize, Plans, ReportInputs, Seed, Surveys, Tests, run_training
+from tensorloc.cli.training import (
+    Device,
+    MaxSize,
+    Plans,
+    ReportInputs,
+    Seed,
+    Surveys,
+    Tests,
+    check_report_name,
+    run_training,
+)
 from tensorloc.runtime.errors import InputError
 from tensorloc.survey.options import ReadingOptions
 
@@ -37,6 +47,7 @@ def train(
     if (test or plan) and not report:
         raise InputError("--test and --plan are used by the report only; add --report FILE.html")
     check_outputs([output, report], [*surveys, *(test or []), *(plan or [])])
+    check_report_name(report)
     survey = read_survey(surveys, **reading)
     inputs = ReportInputs.read(survey, test, plan, reading) if report else None
     training = run_training(survey, seed, max_size, device)

@@ -36,6 +36,12 @@ Plans = Annotated[
 ]
 
 
+def check_report_name(path: Path | None) -> None:
+    """This also protects the inputs that are not named, such as a plan's image or a file in a folder."""
+    if path and path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{path}: a report's name must end in .html")
+
+
 def run_training(survey: "Survey", seed: int, max_size: int | None, device: str | None) -> "Training":
     from tensorloc.training import train_with_evidence  # after reading, so that a bad file is named at once
 

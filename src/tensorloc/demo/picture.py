@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
-from PIL import Image
 
 from tensorloc.demo.site import SIZE, SPACING, Site
 from tensorloc.evaluation.metrics import errors
@@ -37,12 +36,9 @@ def picture_png(site: Site, model: Model, trial: Trial) -> bytes:
         _draw_errors(figure.add_axes((0.795, 0.2, 0.19, 0.675)), trial)
         note = "Simulated data. One access point of a two-floor office; tested with another phone."
         figure.text(0.01, 0.11, note, color=MUTED)
-        drawn, small = io.BytesIO(), io.BytesIO()
-        figure.savefig(drawn, format="png")
-    Image.open(drawn).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(
-        small, "PNG", optimize=True
-    )
-    return small.getvalue()
+        png = io.BytesIO()
+        figure.savefig(png, format="png", metadata={"Software": None}, pil_kwargs={"optimize": True})
+    return png.getvalue()
 
 
 def _draw_maps(figure: Figure, site: Site, model: Model) -> None:
@@ -70,7 +66,7 @@ def _draw_maps(figure: Figure, site: Site, model: Model) -> None:
         )
         axes.add_collection(LineCollection(list(building.walls), colors="white", linewidths=0.6, alpha=0.45))
         if not index:
-            axes.scatter(*xy.T, 2.5, "white", linewidths=0)
+            axes.scatter(xy[:, 0], xy[:, 1], s=2.5, c="white", linewidths=0)
         axes.set(xlim=(0, SIZE[0]), ylim=(0, SIZE[1]), frame_on=False)
     bar = figure.colorbar(image, figure.add_axes((0.502, 0.135, 0.236, 0.03)), orientation="horizontal")
     bar.set_ticks(ticks := range(-20, -110, -10), labels=[f"\N{MINUS SIGN}{-tick}" for tick in ticks])

@@ -1,6 +1,7 @@
 """tensorloc as a scikit-learn estimator."""
 
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from tensorloc.runtime.errors import InputError
 from tensorloc.runtime.fix import Fixes
 from tensorloc.survey.cells import cell_text
 from tensorloc.survey.labels import label_identity
+from tensorloc.survey.options import Units
 from tensorloc.survey.reading import read_scans, read_survey
 from tensorloc.training import Recipe, train_with_evidence
 
@@ -46,7 +48,7 @@ class FingerprintLocator(MultiOutputMixin, RegressorMixin, BaseEstimator):
         readings = self._readings(X)
         # A survey's own coordinates left in X must not compete with y.
         readings = readings.drop(columns=[name for name in readings if name.strip().lower() in places])
-        units = "metres" if "x" in places else "degrees"
+        units: Units = "metres" if "x" in places else "degrees"
         survey = read_survey(pd.concat([places, readings], axis=1), units=units)
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
@@ -94,6 +96,11 @@ class FingerprintLocator(MultiOutputMixin, RegressorMixin, BaseEstimator):
         check_consistent_length(X, y)
         errors = np.linalg.norm(self._places(self.locate(X)) - Targets.of(y).metres(self.model_.geo), axis=1)
         return -float(np.average(errors, weights=sample_weight))
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A fresh copy of the model has none of the caches that locating builds, which cannot be pickled.
+        state = dict(super().__getstate__())
+        return state | {"model_": replace(self.model_)} if "model_" in state else state
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -57,7 +57,7 @@ def suggest_spots(training: "Training", count: int = 10, among: Survey | None = 
         if (unknown := given_floor < 0).any():
             key = among.floors[among.floor[unknown.argmax()]]
             cause = f"the survey has no {key}" if any(key) else "the survey has floors, so name each place's"
-            raise InputError(f"{among.where(unknown.argmax())}: {cause}")
+            raise InputError(f"{among.where(int(unknown.argmax()))}: {cause}")
     floors = []
     for floor in range(len(training.survey.floors)):
         if among is not None:
@@ -78,7 +78,7 @@ def _spots_on(
     if not len(places):
         return
     squares = np.round((places - points.min(axis=0)) * STEPS / spacing)
-    _, first, crowd = np.unique(squares, axis=0, return_index=True, return_counts=True)
+    _, first, crowd = np.unique(squares @ [1, 1j], return_index=True, return_counts=True)
     places = places[first]
     gaps, error = KDTree(surveyed).query(places)[0], expected.at(floor, places)
     weight = error * (spacing**2 if given is None else crowd)
@@ -88,16 +88,16 @@ def _spots_on(
 
 
 def _between(points: np.ndarray, longest: float) -> np.ndarray:
-    """Places on the lines between neighbouring points, where one can probably stand. Midpoints come first."""
-    if len(points) < 4:
-        edges = np.argwhere(np.tri(len(points), k=-1))
-    else:
+    """Places between neighbouring points, where one can probably stand. Midpoints come first."""
+    triangles = np.array([np.arange(3) % len(points)])
+    if len(points) > 3:
         # QJ lets the points of a single corridor lie on one line.
         triangles = Delaunay(points - points.mean(axis=0), qhull_options="QJ").simplices
-        edges = np.unique(np.sort(triangles[:, [[0, 1], [1, 2], [2, 0]]].reshape(-1, 2)), axis=0)
-    start, along = points[edges[:, 0]], points[edges[:, 1]] - points[edges[:, 0]]
-    short = np.linalg.norm(along, axis=1) <= longest
-    return (start[short] + np.array([3, 2, 4, 1, 5])[:, None, None] / 6 * along[short]).reshape(-1, 2)
+    corners = points[triangles]
+    sides = np.roll(corners, 1, axis=1) - corners
+    short = np.linalg.norm(sides, axis=2) <= longest
+    on_sides = [corners[short] + sixths / 6 * sides[short] for sixths in (3, 2, 4, 1, 5)]
+    return np.concatenate([*on_sides, corners[short.all(axis=1)].mean(axis=1)])
 
 
 def _greedy_cover(places: np.ndarray, weight: np.ndarray, gaps: np.ndarray) -> Iterator[tuple[int, float]]:

@@ -3,6 +3,7 @@ const $ = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const data = JSON.parse($("#data").textContent);
 const NOT_HEARD = -105;
+const UNSHADED = [240, 242, 245, 255];
 const INK = "#17222e";
 
 const HEAT = ["#3d9fb0", "#a6d7c4", "#fbf0b2", "#f6a55c", "#cf3a3f"];
@@ -14,13 +15,16 @@ const dbm = (level) => (level ? `\u2212${-(level + NOT_HEARD)} dBm` : "not heard
 const state = { floor: 0, layer: "error", radio: 0, zoom: 1, centre: null };
 
 async function unpack(text, Type) {
-  const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const letters = atob(text);
+  const bytes = new Uint8Array(letters.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = letters.charCodeAt(at);
+  const stream = new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"));
   return new Type(await new Response(stream).arrayBuffer());
 }
 
 function rows(values, width) {
-  return Array.from({ length: values.length / width }, (_, row) => [...values.subarray(row * width, (row + 1) * width)]);
+  const list = Array.from(values);
+  return Array.from({ length: list.length / width }, (_, row) => list.slice(row * width, (row + 1) * width));
 }
 
 async function open(packed, index) {
@@ -40,7 +44,8 @@ async function open(packed, index) {
   }
   // The frame is the plan's pixels, so that a plan stands as it was drawn; without one, y is up.
   floor.frame = new DOMMatrix(floor.plan?.matrix ?? [1, 0, 0, -1, 0, 0]);
-  floor.box = boxAround(floor.cells.map((cell) => project(floor.frame, cell)), 2 * floor.cell * scaleOf(floor.frame));
+  const frame = floor.frame.toJSON(); // plain numbers are far quicker to read
+  floor.box = boxAround(floor.cells.map((cell) => project(frame, cell)), 2 * floor.cell * scaleOf(floor.frame));
   return floor;
 }
 
@@ -53,30 +58,38 @@ function boxAround(places, margin) {
   return { centre: [(left + right) / 2, (top + bottom) / 2], width: right - left + 2 * margin, height: bottom - top + 2 * margin };
 }
 
-function colour(ramp, share) {
-  const at = Math.min(Math.max(share, 0), 0.9999) * (ramp.length - 1);
-  const channel = (hex, index) => parseInt(hex.substr(1 + 2 * index, 2), 16);
-  const [from, to] = ramp.slice(Math.floor(at));
-  return [0, 1, 2].map((index) => Math.round(channel(from, index) + (at % 1) * (channel(to, index) - channel(from, index))));
+// The RGBA of a value, from a palette of 256 shades a ramp.
+const palettes = new Map();
+function colour({ ramp, bottom, top }, value) {
+  if (!palettes.has(ramp)) {
+    const pen = new OffscreenCanvas(256, 1).getContext("2d", { willReadFrequently: true });
+    pen.fillStyle = pen.createLinearGradient(0, 0, 256, 0);
+    ramp.forEach((shade, at) => pen.fillStyle.addColorStop(at / (ramp.length - 1), shade));
+    pen.fillRect(0, 0, 256, 1);
+    palettes.set(ramp, rows(pen.getImageData(0, 0, 256, 1).data, 4));
+  }
+  return palettes.get(ramp)[Math.round(255 * Math.min(Math.max((value - bottom) / (top - bottom), 0), 1))];
 }
 
-// What a layer shows: a ramp from 0 to `top`, and values at cells or at survey points.
+// What a layer shows: a ramp from `bottom` to `top`, and values at cells or at survey points.
 function layerOf(floor, name) {
+  const distance = { ramp: HEAT, bottom: 0, top: data.worst, say: metres };
+  if (name === "error") return { ...distance, cells: floor.error, dots: true };
+  if (name === "thumbnail") return { ...distance, cells: floor.error, bare: true };
+  if (name === "fixes") return { ...distance, fixes: true };
+  if (name === "coverage") {
+    return { ...distance, ramp: COVER, top: Math.ceil(Math.max(...floor.gap, 0.1)), cells: floor.gap, dots: true };
+  }
   const ofRadio = (levels, count) => levels.subarray(state.radio * count, (state.radio + 1) * count);
-  const signal = { ramp: SIGNAL, top: 75, say: dbm };
-  const error = { ramp: HEAT, top: data.worst, say: metres };
-  return {
-    error: { ...error, cells: floor.error, dots: true },
-    thumbnail: { ...error, cells: floor.error, bare: true },
-    fixes: { ...error, fixes: true },
-    coverage: { ramp: COVER, top: Math.ceil(Math.max(...floor.gap, 0.1)), say: metres, cells: floor.gap, dots: true },
-    signal: { ...signal, cells: ofRadio(floor.generated, floor.cells.length) },
-    measured: { ...signal, points: ofRadio(floor.measured, floor.points.length) },
-  }[name];
+  const [cells, points] = [ofRadio(floor.generated, floor.cells.length), ofRadio(floor.measured, floor.points.length)];
+  const bottom = 5 * Math.floor(Math.min(...cells) / 5);
+  const top = Math.max(5 * Math.ceil(Math.max(...points) / 5), bottom + 30);
+  return { ramp: SIGNAL, bottom, top, say: dbm, ...(name === "measured" ? { points } : { cells }) };
 }
 
-function draw(canvas, floor, layer, zoom = 1, centre = floor.box.centre) {
-  const { clientWidth: width, clientHeight: height } = canvas;
+const sizeOf = (canvas) => [canvas.clientWidth, canvas.clientHeight];
+
+function draw(canvas, [width, height], floor, layer, zoom = 1, centre = floor.box.centre) {
   const density = Math.max(2, devicePixelRatio);
   Object.assign(canvas, { width: width * density, height: height * density });
   const margin = layer.bare ? 0 : 32;
@@ -105,8 +118,8 @@ function paintCells(pen, floor, layer) {
   const [width, height] = [0, 1].map((axis) => Math.max(...floor.squares.map((square) => square[axis])) + 1);
   const pixels = new ImageData(width, height);
   floor.squares.forEach(([column, row], at) => {
-    const shade = layer.cells ? colour(layer.ramp, layer.cells[at] / layer.top) : [240, 242, 245];
-    pixels.data.set([...shade, 255], 4 * (row * width + column));
+    const shade = layer.cells ? colour(layer, layer.cells[at]) : UNSHADED;
+    pixels.data.set(shade, 4 * (row * width + column));
   });
   const sheet = Object.assign(document.createElement("canvas"), { width, height });
   sheet.getContext("2d").putImageData(pixels, 0, 0);
@@ -116,7 +129,7 @@ function paintCells(pen, floor, layer) {
 
 function paintMarks(pen, floor, layer, matrix, height) {
   const scale = scaleOf(matrix);
-  const shade = (value) => `rgb(${colour(layer.ramp, value / layer.top)})`;
+  const shade = (value) => `rgb(${colour(layer, value).slice(0, 3)})`;
   const disc = (place, radius, fill, stroke) => {
     pen.beginPath();
     pen.arc(...project(matrix, place), radius, 0, 2 * Math.PI);
@@ -185,10 +198,10 @@ function show(change = {}) {
   for (const each of all("[data-floor]")) each.setAttribute("aria-pressed", +each.dataset.floor === state.floor);
   const panels = [[$("#map"), state.layer], ...(state.layer === "signal" ? [[$("#measured"), "measured"]] : [])];
   for (const [canvas] of panels) canvas.style.aspectRatio = floor.box.width / floor.box.height;
-  for (const [canvas, name] of panels) drawn.set(canvas, draw(canvas, floor, layerOf(floor, name), state.zoom, state.centre));
-  const { ramp, top, say } = layerOf(floor, state.layer);
+  for (const [canvas, name] of panels) drawn.set(canvas, draw(canvas, sizeOf(canvas), floor, layerOf(floor, name), state.zoom, state.centre));
+  const { ramp, bottom, top, say } = layerOf(floor, state.layer);
   $("#ramp").style.background = `linear-gradient(90deg, ${ramp})`;
-  $("#low").textContent = say(0);
+  $("#low").textContent = say(bottom);
   $("#high").textContent = `\u2265 ${say(top)}`;
   $("#readout").textContent = "";
 }
@@ -196,8 +209,7 @@ function show(change = {}) {
 // On another floor the same AP stays chosen, if it is heard there.
 function listRadios(change) {
   const { radios, omitted } = floors[change.floor];
-  const label = ([first, ...rest]) => first + (rest.length ? ` and ${rest.length} more` : "");
-  $("#radio").replaceChildren(...radios.map((radio) => new Option(label(data.radios[radio]))));
+  $("#radio").replaceChildren(...radios.map((radio) => new Option(data.radios[radio].join(", "))));
   const same = state.layer === "signal" ? radios.indexOf(floors[state.floor].radios[state.radio]) : 0;
   Object.assign(state, { zoom: 1, radio: Math.max(same, 0) });
   $("#radio").selectedIndex = state.radio;
@@ -251,7 +263,10 @@ new ResizeObserver(([{ contentRect }]) => {
   drawnWidth = contentRect.width;
   requestAnimationFrame(() => {
     show();
-    all(".cards canvas").forEach((canvas, at) => draw(canvas, floors[at], layerOf(floors[at], "thumbnail")));
+    // Measured once: asking each card would lay the page out again for every floor.
+    const cards = all(".cards canvas");
+    const size = cards[0] && sizeOf(cards[0]);
+    cards.forEach((canvas, at) => draw(canvas, size, floors[at], layerOf(floors[at], "thumbnail")));
     document.body.dataset.drawn = "";
   });
 }).observe(document.body);

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import os
 from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from importlib.resources import files
@@ -16,7 +17,7 @@ from tensorloc.evaluation.expected import ExpectedError
 from tensorloc.evaluation.metrics import errors
 from tensorloc.evaluation.suggestions import Spot, spots_csv, suggest_spots
 from tensorloc.report.maps import FloorMaps
-from tensorloc.report.trial import Trial, repeated_share, was_walked
+from tensorloc.report.trial import Trial, folds_split_walks, repeated_share
 from tensorloc.runtime.floors import FloorKey
 from tensorloc.runtime.geo import GeoTransform
 from tensorloc.survey.plan import FloorPlan
@@ -66,7 +67,7 @@ def report_html(
         test=test,
         repeated=0 if test is None else repeated_share(test, survey),
         strangers=0 if np.isnan(trial.result.right_floor) else int((trial.true_floor < 0).sum()),
-        walked=was_walked(survey),
+        walked=folds_split_walks(training),
         cdf=_cdf(trial),
         floors=_floor_rows(training, trial),
         confusion=confusion.tolist() if len(confusion) <= MATRIX_FLOORS else None,
@@ -104,14 +105,15 @@ def _figure(value: float, form: str) -> str:
 
 def _file_names(survey: Survey) -> str:
     """Without their folders, which are no business of the reader's."""
-    first, more = PurePath(survey.files[0]).name, len(survey.files) - 1
-    return f"{first} and {more:,} more" if more else first
+    names = [PurePath(path).name for path in survey.files]
+    return " and ".join(names) if len(names) < 3 else f"{len(names):,} files"
 
 
 def _notes(survey: Survey) -> Iterator[str]:
+    folders = {folder for path in survey.files for folder in PurePath(path).parents if folder.name}
     for note in survey.notes:
-        for path in survey.files:
-            note = note.replace(path, PurePath(path).name)
+        for folder in sorted(folders, reverse=True):
+            note = note.replace(f"{folder}{os.sep}", "")
         yield note
 
 

@@ -6,10 +6,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from sklearn import config_context
 
 from tensorloc.evaluation.baselines import weighted_knn
 from tensorloc.evaluation.metrics import Accuracy, accuracy, errors, true_floors
 from tensorloc.runtime.fix import Fixes
+from tensorloc.runtime.scans import Scans
 from tensorloc.survey.survey import Survey
 
 if TYPE_CHECKING:
@@ -30,13 +32,13 @@ class Trial:
         for fold in np.unique(training.fold[rows]):
             at, rest = np.flatnonzero(training.fold[rows] == fold), training.fold != fold
             if rest.any():
-                part = weighted_knn(survey.take(rest), survey.scans.take(rows[at]))
+                part = _peer(survey.take(rest), survey.scans.take(rows[at]))
                 peer.status[at], peer.xy[at], peer.floor[at] = part.status, part.xy, part.floor
         return cls(survey.take(rows), training.held_out, peer)
 
     @classmethod
     def on_test(cls, training: "Training", test: Survey) -> "Trial":
-        return cls(test, training.model.locate_many(test.scans), weighted_knn(training.survey, test.scans))
+        return cls(test, training.model.locate_many(test.scans), _peer(training.survey, test.scans))
 
     @cached_property
     def result(self) -> Accuracy:
@@ -63,12 +65,17 @@ class Trial:
         return counts
 
 
-def was_walked(survey: Survey) -> bool:
-    """Whether most scans came within seconds of the one before, from another place."""
-    if survey.scans.time is None:
+def _peer(survey: Survey, scans: Scans) -> Fixes:
+    with config_context(working_memory=64):  # megabytes; the default takes gigabytes on a large survey
+        return weighted_knn(survey, scans)
+
+
+def folds_split_walks(training: "Training") -> bool:
+    """Whether many scans came within seconds of one in another fold, which shares much of their noise."""
+    time = training.survey.scans.time
+    if time is None:
         return False
-    moved = np.diff(survey.xy, axis=0).any(axis=1)
-    return bool(np.mean(moved & (np.abs(np.diff(survey.scans.time)) < 10)) > 0.5)
+    return bool(np.mean((np.diff(training.fold) != 0) & (np.abs(np.diff(time)) < 10)) > 0.35)
 
 
 def repeated_share(test: Survey, survey: Survey) -> float:
