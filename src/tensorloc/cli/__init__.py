@@ -16,6 +16,7 @@ COMMANDS = [
     "train",
     "locate",
     "evaluate",
+    "check",
     "report",
     "suggest",
     "inspect",
