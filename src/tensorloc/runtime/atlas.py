@@ -50,15 +50,18 @@ class Region:
         scans, cells = len(rows), len(self._norm)
         if cells <= SHORTLIST:
             return np.tile(np.arange(cells), (scans, 1)), self.levels[rows]
-        dense = np.zeros((scans, len(self.levels)), np.float32)
-        np.add.at(dense, (np.arange(scans)[:, None], rows), strength)
-        used = dense.any(axis=0)
-        likeness = dense[:, used] @ self._strength[used]
-        scale = self._norm + np.sqrt((strength * strength).sum(axis=1, keepdims=True))
+        if scans == 1:
+            likeness = strength @ self._strength.take(rows[0], axis=0)
+        else:  # one product, over the radios that any of them heard
+            dense = np.zeros((scans, len(self.levels)), np.float32)
+            np.add.at(dense, (np.arange(scans)[:, None], rows), strength)
+            used = dense.any(axis=0)
+            likeness = dense[:, used] @ self._strength[used]
+        scale = self._norm + np.sqrt(np.vecdot(strength, strength))[:, None]
         scale *= scale
         likeness /= scale
         best = likeness.argpartition(-SHORTLIST, axis=1)[:, -SHORTLIST:]
-        return best, self.levels.take(rows[:, :, None] * cells + best[:, None, :])
+        return best, self.levels.take((rows * cells)[:, :, None] + best[:, None, :])
 
 
 class Atlas:
@@ -69,13 +72,17 @@ class Atlas:
         for column, sheet in enumerate(sheets):
             self._peaks[sheet.radios, column] = sheet.peaks
         groups = sorted({sheet.neighbours for sheet in sheets})
+        self._groups = len(groups)
         self._group_of_sheet = np.array([groups.index(sheet.neighbours) for sheet in sheets])
         self._region = lru_cache(256)(lambda group: Region([sheets[i] for i in groups[group]], radios))
 
+    def region_of(self, heard: Heard) -> Region:
+        """The region of a single scan."""
+        return self._region(int(self._group(heard)[0]) if self._groups > 1 else 0)
+
     def chunks(self, heard: Heard) -> Iterator[tuple[np.ndarray, Heard, Region]]:
         """Scans that share a region, a chunk at a time, with their rows. Empty scans are left out."""
-        explained = np.minimum(self._peaks[heard.radio], heard.level[:, :, None], dtype=np.float32)
-        group = self._group_of_sheet[(explained * explained).sum(axis=1).argmax(axis=1)]
+        group = self._group(heard)
         order = np.lexsort((heard.count, group))
         order = order[heard.count[order] > 0]
         for shared in dict.fromkeys(group[order].tolist()):
@@ -83,3 +90,8 @@ class Atlas:
             for start in range(0, len(rows), CHUNK):
                 chunk = rows[start : start + CHUNK]
                 yield chunk, heard.take(chunk), self._region(shared)
+
+    def _group(self, heard: Heard) -> np.ndarray:
+        """The neighbours of the sheet whose peaks explain most of each scan."""
+        explained = np.minimum(self._peaks[heard.radio], heard.level[:, :, None], dtype=np.float32)
+        return self._group_of_sheet[(explained * explained).sum(axis=1).argmax(axis=1)]

@@ -31,6 +31,12 @@ class Fix:
     latitude: float | None = None
     longitude: float | None = None
 
+    @classmethod
+    def at(cls, xy: np.ndarray, key: FloorKey, radius: float, geo: GeoTransform | None) -> "Fix":
+        x, y = xy.tolist()
+        degrees = geo.degrees(xy).tolist() if geo else ()
+        return cls(OK, x, y, key.floor or None, key.building or None, float(radius), *degrees)
+
 
 @dataclass(frozen=True, eq=False)
 class Fixes:
@@ -58,10 +64,7 @@ class Fixes:
     def __getitem__(self, row: int) -> Fix:
         if self.status[row]:
             return Fix(STATUSES[self.status[row]])
-        building, floor = self.floors[self.floor[row]]
-        x, y = self.xy[row].tolist()
-        degrees = self.geo.degrees(self.xy[row]).tolist() if self.geo else ()
-        return Fix(OK, x, y, floor or None, building or None, float(self.radius[row]), *degrees)
+        return Fix.at(self.xy[row], self.floors[self.floor[row]], self.radius[row], self.geo)
 
     def __iter__(self) -> Iterator[Fix]:
         return (self[row] for row in range(len(self)))

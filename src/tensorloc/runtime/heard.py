@@ -19,20 +19,33 @@ class Heard:
     @classmethod
     def of(cls, scans: int, row: np.ndarray, radio: np.ndarray, dbm: np.ndarray) -> "Heard":
         """From single readings. Those of one radio's BSSIDs are averaged, and radio -1 is left out."""
-        known = radio >= 0
-        keys, reading = np.unique(row[known] << 32 | radio[known], return_inverse=True)
-        mean = np.bincount(reading, dbm[known]) / np.bincount(reading)
+        keys, level = _mean_levels(row << 32 | radio, dbm)  # -1 has every bit set, so it stays -1
         count = np.bincount(keys >> 32, minlength=scans)
         filled = np.arange(count.max(initial=1)) < count[:, None]
         radios, levels = np.zeros((2, *filled.shape), np.intp)
-        radios[filled] = keys & 0xFFFFFFFF
-        levels[filled] = to_level(mean)
+        radios[filled], levels[filled] = keys & 0xFFFFFFFF, level
         return cls(radios, levels, count)
+
+    @classmethod
+    def of_one(cls, radio: np.ndarray, dbm: np.ndarray) -> "Heard":
+        """The same for a single scan, which needs no padding."""
+        radio, level = _mean_levels(radio, dbm)
+        return cls(radio[None], level[None], np.array([len(radio)]))
 
     def take(self, rows: np.ndarray) -> "Heard":
         count = self.count[rows]
         width = count.max()
         return Heard(self.radio[rows, :width], self.level[rows, :width], count)
+
+
+def _mean_levels(keys: np.ndarray, dbm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct keys from 0 up, and the level of each one's mean reading."""
+    order = keys.argsort()
+    keys = np.concatenate(([-1], keys[order]))
+    first = (keys[1:] != keys[:-1]).nonzero()[0]
+    total = np.add.reduceat(dbm[order], first, dtype=float)
+    distinct = keys[1:][first]
+    return distinct, to_level(total / (keys.searchsorted(distinct, "right") - 1 - first))
 
 
 def to_level(dbm: np.ndarray) -> np.ndarray:

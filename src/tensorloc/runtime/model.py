@@ -4,13 +4,14 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tensorloc.runtime.atlas import Atlas
+from tensorloc.runtime.atlas import Atlas, Region
 from tensorloc.runtime.files import write_atomically
-from tensorloc.runtime.fix import ELSEWHERE, NO_KNOWN_AP, STATUSES, Fix, Fixes
+from tensorloc.runtime.fix import ELSEWHERE, EMPTY, NO_KNOWN_AP, STATUSES, Fix, Fixes
 from tensorloc.runtime.floors import FloorKey
 from tensorloc.runtime.geo import GeoTransform
 from tensorloc.runtime.heard import Heard
@@ -47,11 +48,16 @@ class Model:
     def locate(self, scan: Mapping[str, float | None]) -> Fix:
         """Locate one scan, given as `{AP name: dBm}`."""
         readings = heard_in(scan)
-        radio = np.array([self._radio_named.get(name, -1) for name in readings], np.intp)
+        radio = np.array(list(map(self._radio_named.get, readings, repeat(-1))), np.intp)
         dbm = np.array(list(readings.values()), np.float32)
-        fixes = Fixes.unanswered(1, self.floors, self.geo)
-        self._answer(fixes, np.zeros(1, np.intp), np.zeros(len(radio), np.intp), radio, dbm)
-        return fixes[0]
+        heard = Heard.of_one(radio, dbm)
+        if not heard.radio.size:
+            return Fix(NO_KNOWN_AP if readings else EMPTY)
+        posterior, features, expected = self._posterior(heard, self._atlas.region_of(heard))
+        if is_elsewhere(heard.level, expected, strangeness(1, np.zeros(len(dbm), np.intp), radio, dbm))[0]:
+            return Fix(ELSEWHERE)
+        floor, xy, spread = posterior.estimate()
+        return Fix.at(xy[0], self.floors[floor[0]], self.radius(spread, features)[0], self.geo)
 
     def locate_many(self, scans: Scans) -> Fixes:
         """Locate a batch, from `tensorloc.read_scans` or `Scans.from_dicts`."""
@@ -115,30 +121,26 @@ class Model:
         return Heard.of(len(scans), scans.row, self.radios_of(scans)[scans.ap], scans.dbm)
 
     def posteriors(self, heard: Heard) -> Iterator[tuple[np.ndarray, Posterior, np.ndarray, np.ndarray]]:
-        """Chunks of rows, each with its posterior, the network's features, and the map's levels at the
-        likeliest cell for the radios heard."""
+        """Chunks of rows, each with what `_posterior` gives for them."""
         for rows, chunk, region in self._atlas.chunks(heard):
-            cells, levels = region.shortlist(chunk)
-            silent_sums = self._silent_sums(region).take(cells, axis=0)
-            probability, features = self.network.score(
-                chunk.level, levels, silent_sums, region.log_prior[cells]
-            )
-            xy = region.xy.take(cells, axis=1)
-            expected = levels[np.arange(len(rows)), :, probability.argmax(axis=1)]
-            yield (
-                rows,
-                Posterior(region.origin, xy, region.floor[cells], probability, self.cell),
-                features,
-                expected,
-            )
+            yield rows, *self._posterior(chunk, region)
 
     def radius(self, spread: np.ndarray, features: np.ndarray) -> np.ndarray:
         """The 90% error radius, from a posterior's expected distance and the network's features."""
-        constant, power, *_ = weights = self.radius_weights
-        return np.exp(constant + features @ weights[2:]) * spread**power
+        weights = self.radius_weights
+        return np.exp(weights[0] + features @ weights[2:]) * spread ** weights[1]
 
     def __repr__(self) -> str:
         return f"<Model of {len(self.floors)} floors and {len(self.aps)} APs>"
+
+    def _posterior(self, heard: Heard, region: Region) -> tuple[Posterior, np.ndarray, np.ndarray]:
+        """With the network's features, and the map's levels of the heard radios at the likeliest cell."""
+        cells, levels = region.shortlist(heard)
+        silent_sums = self._silent_sums(region).take(cells, axis=0)
+        probability, features = self.network.score(heard.level, levels, silent_sums, region.log_prior[cells])
+        xy = region.xy.take(cells, axis=1)
+        expected = levels[np.arange(len(cells)), :, probability.argmax(axis=1)]
+        return Posterior(region.origin, xy, region.floor[cells], probability, self.cell), features, expected
 
     def _answer(
         self, fixes: Fixes, rows: np.ndarray, row: np.ndarray, radio: np.ndarray, dbm: np.ndarray

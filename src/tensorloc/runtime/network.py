@@ -61,7 +61,7 @@ class Network:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each cell's probability, as scans x cells, and the features of the best matches."""
         scans, radios, cells = map_levels.shape
-        gains = self._gain_from_hearing.take(scan_levels[:, :, None] * LEVELS + map_levels, axis=0)
+        gains = self._gain_from_hearing.take((scan_levels * LEVELS)[:, :, None] + map_levels, axis=0)
         sums = (np.ones(radios, np.float32) @ gains.reshape(scans, radios, -1)).reshape(scans, cells, -1)
         sums += silent_sums
         features = np.log(np.maximum(sums, 0, out=sums) + np.float32(0.1)).transpose(0, 2, 1)
@@ -78,5 +78,5 @@ class Network:
 
 def _softmax(logits: np.ndarray) -> np.ndarray:
     # The floor keeps clear of subnormal numbers, which are slow.
-    odds = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), -40))
-    return odds / odds.sum(axis=1, keepdims=True)
+    odds = np.exp(np.maximum(logits - np.maximum.reduce(logits, 1, keepdims=True), -40))
+    return odds / np.add.reduce(odds, 1, keepdims=True)

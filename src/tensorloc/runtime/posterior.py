@@ -24,21 +24,28 @@ class Posterior:
         Cells on other floors have a say only from nearby: a scan that may be one floor up is still
         about the same place, whereas the next building is not.
         """
-        scans, floors = len(self.floor), int(self.floor.max()) + 1
-        votes = self.floor + floors * np.arange(scans)[:, None]
-        floor = np.bincount(votes.ravel(), self.probability.ravel(), scans * floors)
-        floor = floor.reshape(scans, floors).argmax(axis=1)
-        on_floor = self.floor == floor[:, None]
-        centre, distance = self._mean(self.probability * on_floor)
-        far = np.square(np.square(distance / (OTHER_FLOORS_WITHIN * self.cell)))
-        say = self.probability / (1 + far * ~on_floor)
+        floor, say = self.floor[:, 0], self.probability
+        if (self.floor == floor[:, None]).all():
+            centre, distance = self._mean(say)
+        else:
+            floor = self._likeliest_floor()
+            on_floor = self.floor == floor[:, None]
+            centre, distance = self._mean(say * on_floor)
+            far = np.square(np.square(distance / (OTHER_FLOORS_WITHIN * self.cell)))
+            say = say / (1 + far * ~on_floor)
         for _ in range(MEDIAN_STEPS):  # Weiszfeld's iteration
             centre, distance = self._mean(say / distance)
         return floor, centre.T + self.origin, np.vecdot(self.probability, distance)
 
+    def _likeliest_floor(self) -> np.ndarray:
+        scans, floors = len(self.floor), int(self.floor.max()) + 1
+        votes = self.floor + np.arange(0, scans * floors, floors)[:, None]
+        totals = np.bincount(votes.ravel(), self.probability.ravel(), scans * floors)
+        return totals.reshape(scans, floors).argmax(axis=1)
+
     def _mean(self, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A weighted mean of the cells, and their distances from it, blunted by a cell's extent."""
-        centre = np.vecdot(self.xy, weight) / weight.sum(axis=1)
+        centre = np.vecdot(self.xy, weight) / np.add.reduce(weight, 1)
         offset = self.xy - centre[:, :, None]
         offset *= offset
         return centre, np.sqrt(offset[0] + offset[1] + self.cell**2 / 2)
