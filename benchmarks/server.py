@@ -73,8 +73,7 @@ def compare(title, clients, routes, token, turns, going_on=lambda: True):
         [median(each) for each in zip(*route, strict=True)] for route in zip(*results, strict=True)
     )
     print(
-        f"| {title} | {empty[0]:,.0f} | {locate[0]:,.0f} | {ratio:.2f} | {empty[2]:.1f} "
-        f"| {locate[1]:.1f} | {locate[2]:.1f} |"
+        f"| {title} | {empty[0]:,.0f} | {locate[0]:,.0f} | {ratio:.2f} | {locate[1]:.1f} | {locate[2]:.1f} |"
     )
 
 
@@ -83,7 +82,7 @@ def main():
     parser.add_argument("model", type=Path)
     parser.add_argument("scans", type=Path)
     parser.add_argument("--train", type=Path, metavar="SURVEY", help="also measure while this survey trains")
-    parser.add_argument("--clients", type=int, nargs="+", default=[1, 16, 64, 256])
+    parser.add_argument("--clients", type=int, nargs="+", default=[1, 16, 64, 128])
     parser.add_argument("--turns", type=int, default=5)
     options = parser.parse_args()
     if not shutil.which("wrk"):
@@ -107,10 +106,8 @@ def main():
         empty = [f"{admin.base_url}health"]
         locate = ["-s", folder / "locate.lua", f"{admin.base_url}{site}/locate", "--", folder / "scans"]
 
-        print(
-            "| Clients | Empty, 1/s | Locate, 1/s | Ratio | Empty p99, ms | Locate p50, ms | Locate p99, ms |"
-        )
-        print("|---|---|---|---|---|---|---|")
+        print("| Clients | Empty, 1/s | Locate, 1/s | Ratio | Locate p50, ms | Locate p99, ms |")
+        print("|---|---|---|---|---|---|")
         for clients in options.clients:
             compare(clients, clients, (empty, locate), token, options.turns)
         if options.train:

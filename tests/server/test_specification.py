@@ -35,7 +35,7 @@ def test_no_request_gets_a_500_or_an_answer_unlike_the_specification(
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=900)
     assert result.returncode == 0, result.stdout + result.stderr
     print(result.stdout)
-    assert len(site.get("/tokens")) > 1, "valid requests should have reached the site"
+    assert "Tablet 1" in [token["name"] for token in site.get("/tokens")], "requests did not reach the site"
 
 
 def test_the_specification_says_how_to_send_a_token(server):

@@ -39,7 +39,7 @@ class Refusal(Answer):
 
 
 class NewSite(Question):
-    name: Name
+    name: Name = Field(examples=["Head office"])
 
 
 class NewFloor(Question):
@@ -48,7 +48,7 @@ class NewFloor(Question):
 
 
 class NewToken(Question):
-    name: Name
+    name: Name = Field(examples=["Tablet 1"])
     role: Literal["read", "survey"]
 
 
