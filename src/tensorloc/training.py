@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, cpu_count, delayed
 
 from tensorloc.evaluation.metrics import accuracy
+from tensorloc.jobs import run_jobs
 from tensorloc.localizer.calibration import calibrate
 from tensorloc.localizer.learning import learn
 from tensorloc.localizer.lessons import Lessons
@@ -134,16 +135,13 @@ def _generate_maps(
     fold = assign_folds(survey, plots[0].grid.cell, rng)
     seeds = rng.integers(2**31, size=len(plots)).tolist()
     jobs = (
-        delayed(generate_sheet)(
-            plot, survey.scans.take(plot.rows), survey.xy[plot.rows], fold[plot.rows], refine, seed, device
-        )
+        partial(generate_sheet, plot, survey.take(plot.rows), fold[plot.rows], refine, seed, device)
         for plot, seed in zip(plots, seeds, strict=True)
     )
-    # A worker takes as long to start as a few sheets take to generate.
-    workers = max(1, min(len(plots) // 3, cpu_count()))
     generated: list[GeneratedSheet] = []
     progress("Generating the map", 0, len(plots))
-    for sheet in Parallel(workers, return_as="generator")(jobs):
+    # A worker takes as long to start as a few sheets take to generate.
+    for sheet in run_jobs(jobs, workers=len(plots) // 3):
         generated.append(sheet)
         progress("Generating the map", len(generated), len(plots))
     return fold, generated

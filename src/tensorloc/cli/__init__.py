@@ -16,6 +16,7 @@ COMMANDS = [
     "train",
     "locate",
     "evaluate",
+    "chain",
     "check",
     "report",
     "suggest",

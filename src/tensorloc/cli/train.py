@@ -12,6 +12,7 @@ from tensorloc.cli.training import (
     MaxSize,
     Plans,
     ReportInputs,
+    Scheduler,
     Seed,
     Surveys,
     Tests,
@@ -32,6 +33,7 @@ def train(
     seed: Seed = 0,
     max_size: MaxSize = None,
     device: Device = None,
+    scheduler: Scheduler = None,
     report: Annotated[Path | None, typer.Option(metavar="HTML", help="Write the model's report too.")] = None,
     test: Tests = None,
     plan: Plans = None,
@@ -50,7 +52,7 @@ def train(
     check_report_name(report)
     survey = read_survey(surveys, **reading)
     inputs = ReportInputs.read(survey, test, plan, reading) if report else None
-    training = run_training(survey, seed, max_size, device)
+    training = run_training(survey, seed, max_size, device, scheduler)
     training.model.save(output)
     print(describe(training.model, output))
     if inputs and report:

@@ -22,6 +22,9 @@ Surveys = Annotated[list[str], typer.Argument(metavar="SURVEY...", help="Survey 
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same model.")]
 MaxSize = Annotated[int | None, typer.Option(min=1, metavar="BYTES", help="A hard cap on the model's size.")]
 Device = Annotated[str | None, typer.Option(help="cpu or cuda. The default is CUDA where there is one.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Train on this Dask cluster instead of the local cores.")
+]
 Tests = Annotated[
     list[str] | None,
     typer.Option(
@@ -42,10 +45,13 @@ def check_report_name(path: Path | None) -> None:
         raise InputError(f"{path}: a report's name must end in .html")
 
 
-def run_training(survey: "Survey", seed: int, max_size: int | None, device: str | None) -> "Training":
+def run_training(
+    survey: "Survey", seed: int, max_size: int | None, device: str | None, scheduler: str | None = None
+) -> "Training":
+    from tensorloc.jobs import on_cluster
     from tensorloc.training import train_with_evidence  # after reading, so that a bad file is named at once
 
-    with progress_bars() as progress:
+    with on_cluster(scheduler), progress_bars() as progress:
         training = train_with_evidence(survey, seed, max_size, device, progress)
     for note in training.survey.notes:
         print(note, file=sys.stderr)

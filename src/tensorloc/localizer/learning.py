@@ -28,7 +28,8 @@ def learn(
 ) -> None:
     random = torch.Generator().manual_seed(seed)
     optimizer = torch.optim.Adam(localizer.parameters(), rate, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, rate, total_steps=steps, pct_start=0.1)
+    # The warm-up, a tenth of the cycle, has to last more than one step.
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, rate, total_steps=max(steps, 20), pct_start=0.1)
     for step in range(steps):
         batch = lessons.take(torch.randint(len(lessons.pairs), (BATCH,), generator=random))
         optimizer.zero_grad()

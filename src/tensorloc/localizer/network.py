@@ -60,6 +60,25 @@ class Localizer(nn.Module):
             localizer.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
         return localizer
 
+    @classmethod
+    def thawed(cls, network: Network) -> "Localizer":
+        """The inverse of `frozen`."""
+        first = (network.first + network.context).T
+        weights = {
+            "log_table": network.log_table,
+            "broad_table": np.zeros_like(network.log_table),
+            "direct": network.direct / _SHARPNESS,
+            "first.weight": first,
+            "first.bias": network.first_bias + _CENTRE * first.sum(axis=1),
+            "context.weight": network.context.T / -2,
+            "second.weight": network.second.T,
+            "second.bias": network.second_bias,
+            "last": network.last / _SHARPNESS,
+        }
+        localizer = cls()
+        localizer.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+        return localizer
+
     def table(self) -> Tensor:
         rows, columns, _ = self.log_table.shape
         return self.log_table + 2 * torch.einsum(

@@ -10,6 +10,7 @@ from tensorloc.radiomap.kriging import Kriging, first_estimate
 from tensorloc.radiomap.layout import Plot
 from tensorloc.radiomap.points import FloorPoints, to_dbm, to_power
 from tensorloc.runtime.scans import NOT_HEARD, Scans
+from tensorloc.survey.survey import Survey
 from tensorloc.tensor.threads import one_thread
 
 MISSES_FORGIVEN = 0.6
@@ -37,9 +38,10 @@ class GeneratedSheet:
 
 @one_thread()
 def generate_sheet(
-    plot: Plot, scans: Scans, xy: np.ndarray, fold: np.ndarray, refine: bool, seed: int, device: str | None
+    plot: Plot, survey: Survey, fold: np.ndarray, refine: bool, seed: int, device: str | None
 ) -> GeneratedSheet:
-    """Krige the scans of `plot.rows`, and let TGAN refine the result."""
+    """Krige the part of a survey that `plot.rows` picked, and let TGAN refine the result."""
+    scans, xy = survey.scans, survey.xy
     walkable, merge_within = plot.support > 0, plot.grid.cell / 2
     points = FloorPoints.of(scans, xy, merge_within)
     kriging = Kriging.fit(points)
