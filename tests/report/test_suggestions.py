@@ -71,10 +71,21 @@ def test_the_command(site, run):
     rows = list(csv.DictReader(io.StringIO(run("suggest", "survey.csv", "--among", "desks.csv").stdout)))
     assert [(row["x"], row["floor"]) for row in rows] == [("48.0", "1"), ("3.0", "0")]
 
+    (site / "fixes.csv").write_text("x,y,floor,radius,status\n,,,,unknown: nothing heard\n3,3,0,4,ok\n")
+    assert (
+        run("suggest", "survey.csv", "--among", "fixes.csv").stdout.splitlines()[1].startswith("1,3.0,3.0,0")
+    )
+
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("x,y,floor\n1,2,7\n", "no floor 7"), ("x,y\n1,2\n", "name each"), ("", "desks.csv")],
+    [
+        ("x,y,floor\n1,2,7\n", "no floor 7"),
+        ("x,y\n1,2\n", "name each"),
+        ("", "desks.csv"),
+        ("Our desks\nx,y\n1,2\n", "first line"),
+        ("x,y\n1,2\n1,a\n", "desks.csv, place 2"),
+    ],
 )
 def test_places_that_cannot_be_used(site, run, content, cause):
     (site / "desks.csv").write_text(content)
