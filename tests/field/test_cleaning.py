@@ -89,7 +89,7 @@ def test_mistyped_coordinates_are_left_out_and_named(survey, slip, rows):
 def test_a_small_second_building_stays(survey, distance):
     lodge = simulate_building((6.0, 4.0), aps_per_floor=3, seed=7)
     lodge = lodge.survey_at(lodge.grid_places(3.0), 2)
-    both = joined(survey, replace(lodge, xy=lodge.xy + (distance, 0)))
+    both = joined(survey, replace(lodge, xy=lodge.xy + np.array([distance, 0])))
     dbm = table(both)
     dbm[len(survey) :, :8] = -88  # the main building, from afar
     assert_same(clean(with_table(both, dbm)), with_table(both, dbm))

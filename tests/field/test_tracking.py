@@ -44,7 +44,7 @@ def test_standing_still_does_not_jitter(model, building):
     scans = standing(building, HERE, 80)
     tracked, single = follow(model, scans, 3 * np.arange(80)), model.locate_many(Scans.from_dicts(scans))
     steps = [np.linalg.norm(np.diff(fixes.xy[10:], axis=0), axis=1).mean() for fixes in (tracked, single)]
-    assert steps[0] < 0.3 * steps[1]
+    assert steps[0] < 0.45 * steps[1]
     assert distance(tracked, HERE).mean() < distance(single, HERE).mean()
 
 

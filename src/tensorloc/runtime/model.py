@@ -17,7 +17,7 @@ from tensorloc.runtime.geo import GeoTransform
 from tensorloc.runtime.heard import Heard
 from tensorloc.runtime.network import Network
 from tensorloc.runtime.posterior import Posterior
-from tensorloc.runtime.refusal import is_elsewhere, strangeness
+from tensorloc.runtime.refusal import Likeliest, is_elsewhere, strangeness
 from tensorloc.runtime.scans import NOT_HEARD, Scans, heard_in
 from tensorloc.runtime.sheet import Sheet
 
@@ -120,7 +120,7 @@ class Model:
     def hear(self, scans: Scans) -> Heard:
         return Heard.of(len(scans), scans.row, self.radios_of(scans)[scans.ap], scans.dbm)
 
-    def posteriors(self, heard: Heard) -> Iterator[tuple[np.ndarray, Posterior, np.ndarray, np.ndarray]]:
+    def posteriors(self, heard: Heard) -> Iterator[tuple[np.ndarray, Posterior, np.ndarray, Likeliest]]:
         """Chunks of rows, each with what `_posterior` gives for them."""
         for rows, chunk, region in self._atlas.chunks(heard):
             yield rows, *self._posterior(chunk, region)
@@ -133,13 +133,14 @@ class Model:
     def __repr__(self) -> str:
         return f"<Model of {len(self.floors)} floors and {len(self.aps)} APs>"
 
-    def _posterior(self, heard: Heard, region: Region) -> tuple[Posterior, np.ndarray, np.ndarray]:
-        """With the network's features, and the map's levels of the heard radios at the likeliest cell."""
+    def _posterior(self, heard: Heard, region: Region) -> tuple[Posterior, np.ndarray, Likeliest]:
+        """With the network's features, and the map's levels at the likeliest cell."""
         cells, levels = region.shortlist(heard)
         silent_sums = self._silent_sums(region).take(cells, axis=0)
         probability, features = self.network.score(heard.level, levels, silent_sums, region.log_prior[cells])
         xy = region.xy.take(cells, axis=1)
-        expected = levels[np.arange(len(cells)), :, probability.argmax(axis=1)]
+        scan, best = np.arange(len(cells)), probability.argmax(axis=1)
+        expected = Likeliest(levels[scan, :, best], region.levels.take(cells[scan, best], axis=1).T)
         return Posterior(region.origin, xy, region.floor[cells], probability, self.cell), features, expected
 
     def _answer(
@@ -153,7 +154,7 @@ class Model:
         for chunk, posterior, features, expected in self.posteriors(heard):
             posteriors.append((chunk, posterior))
             floor, xy, spread = posterior.estimate()
-            level = heard.level[chunk, : expected.shape[1]]
+            level = heard.level[chunk, : expected.heard.shape[1]]
             elsewhere = is_elsewhere(level, expected, strangers[chunk])
             at = rows[chunk]
             fixes.status[at], fixes.floor[at], fixes.xy[at] = 0, floor, xy

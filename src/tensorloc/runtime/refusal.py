@@ -4,15 +4,24 @@ A reading weighs the square of its level, so one at -70 dBm weighs 1,225 and one
 The map explains a reading up to the level that it expects at the scan's likeliest cell.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tensorloc.runtime.scans import NOT_HEARD
 
-SLACK = 180
+SLACK = 350
 """What a faint scan may leave unexplained, as the map stores faint levels coarsely."""
 
-ONE_FAINT_AP = 850
-PLENTY = 3000
+ONE_FAINT_AP = 550
+PLENTY = 6000
+
+
+class Likeliest(NamedTuple):
+    """The map's levels at each scan's likeliest cell: of the radios that it `heard`, and of `every` one."""
+
+    heard: np.ndarray
+    every: np.ndarray
 
 
 def strangeness(scans: int, row: np.ndarray, radio: np.ndarray, dbm: np.ndarray) -> np.ndarray:
@@ -20,10 +29,11 @@ def strangeness(scans: int, row: np.ndarray, radio: np.ndarray, dbm: np.ndarray)
     return np.bincount(row, ((dbm - NOT_HEARD) * (radio < 0)) ** 2, scans)
 
 
-def is_elsewhere(level: np.ndarray, expected: np.ndarray, strangers: np.ndarray) -> np.ndarray:
+def is_elsewhere(level: np.ndarray, likeliest: Likeliest, strangers: np.ndarray) -> np.ndarray:
     """Whether the map explains too little of each scan. Levels are scans x heard radios."""
-    shared = np.minimum(level, expected)
+    shared, cell = np.minimum(level, likeliest.heard), likeliest.every.astype(np.float32)
     explained, known = np.vecdot(shared, shared), np.vecdot(level, level)
     # Strangers raise the bar only so far: a good match on the known APs stands, whatever else is heard.
-    good_match = np.minimum(known / 5 + ONE_FAINT_AP, PLENTY)
-    return explained < np.minimum(known / 4 + strangers - SLACK, good_match)
+    share = np.minimum(0.4 * known, known / 10 + np.vecdot(cell, cell) / 5)
+    good_match = np.minimum(share + ONE_FAINT_AP, PLENTY)
+    return explained < np.minimum(known / 3 + 1.5 * strangers - SLACK, good_match)

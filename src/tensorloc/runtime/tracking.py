@@ -7,7 +7,7 @@ cell, and the results are merged into three again.
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -33,10 +33,11 @@ BETWEEN_JUMPS = 300.0  # to another floor, or further than anyone walks
 SPEED_VARIANCE = 0.75  # (m/s)² along each axis
 DRIFT = 0.05  # m² a second, of someone who stands
 SHARPNESS = 1.5  # a power on the scan's posterior, whose tails the filter has its own terms for
-BLUR = 0.18  # of the scan's radius: how far a cell's evidence reaches
+BLUR = 0.15  # of the scan's radius: how far a cell's evidence reaches
 WILD = 0.04  # share of scans that say nothing of the place
 WILD_REACH = 8.0  # of the scan's radius: how far those land, and jumps too
 WILD_FLOOR = 0.1
+FIRST_ROUGHNESS, ROUGHNESS_RATE, LEAST_NOISE = 0.7, 0.2, 0.1
 RADIUS_POWER = 0.15  # well under 1, since successive scans share most of their error
 
 SLAB = 1024
@@ -93,11 +94,34 @@ class Beliefs:
         return Beliefs(weight, mean, covariance)
 
 
+class Roughness:
+    """How much of a scan's spread is noise that changes from scan to scan.
+
+    Filtering removes only that part. Where single fixes already form a smooth line, their error is the
+    map's, and smoothing them further would only add lag.
+    """
+
+    def __init__(self, xy: np.ndarray) -> None:
+        self._before, self._last = xy, xy
+        self._gap = self._spread = 0.0
+        self._mean = FIRST_ROUGHNESS
+
+    def share(self, xy: np.ndarray, spread: float, gap: float) -> float:
+        """From how far each fix lies off the line between its neighbours, given the next one."""
+        if self._gap:
+            between = (self._before * gap + xy * self._gap) / (gap + self._gap)
+            off_line = min(math.dist(between, self._last) / self._spread, 2)
+            self._mean += ROUGHNESS_RATE * (off_line - self._mean)
+        self._before, self._last, self._gap, self._spread = self._last, xy, gap, spread
+        return min(LEAST_NOISE + self._mean, 1)
+
+
 class Tracker:
     """Filters one phone's scans. Make one with `Model.tracker` for each phone."""
 
     _beliefs: Beliefs
     _floors: np.ndarray
+    _roughness: Roughness
     _answer: tuple[int, np.ndarray, float]
 
     def __init__(self, model: "Model") -> None:
@@ -134,9 +158,15 @@ class Tracker:
         xy, probability, self._floors = self._evidence(scan, np.ones(len(self._model.floors)))
         third = Beliefs.at(xy, probability, (BLUR * radius) ** 2, 1 / 3)
         self._beliefs = third + third + third
+        self._roughness = Roughness(scan.estimate()[1][0])
 
     def _step(self, scan: Posterior, radius: float, gap: float) -> None:
-        jump, blur = 1 - math.exp(-gap / BETWEEN_JUMPS), (BLUR * radius) ** 2
+        _, fix, spread = scan.estimate()
+        noise = self._roughness.share(fix[0], float(spread[0]), gap)
+        # The posterior, drawn in towards its fix until it is as wide as the noise.
+        scan = replace(scan, origin=fix[0], xy=noise * (scan.xy + (scan.origin - fix[0])[:, None, None]))
+
+        jump, blur = 1 - math.exp(-gap / BETWEEN_JUMPS), (BLUR * noise * radius) ** 2
         floors = self._floors + jump
         xy, probability, votes = self._evidence(scan, floors)
         ahead = self._beliefs.forecast(gap)

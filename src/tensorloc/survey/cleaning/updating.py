@@ -23,7 +23,7 @@ MOST_NAMED = 30
 
 
 class Visit:
-    """Scans averaged by the square metre. `level`, and the `share` of scans that heard it, are places x APs."""
+    """Scans by the square metre. `level`, and the `share` of scans that heard it, are places x APs."""
 
     def __init__(self, survey: Survey) -> None:
         self.place = squares_of(survey, 1.0)
@@ -70,7 +70,7 @@ def update(survey: Survey, older: np.ndarray, newer: np.ndarray) -> Survey:
     if not changed.any():
         return survey
 
-    # Beyond the ground that was visited again, only an AP that has left its loudest spot is known to be wrong.
+    # Beyond the revisited ground, only an AP that has left its loudest spot is known to be wrong.
     silenced = gone & (_peaks(expected) > _peaks(old.level) - NEAR_ITS_PEAK) & (changes.found == 0)
     covered, blend = new.blend(old.position)
     stale = np.zeros(len(survey), bool)
