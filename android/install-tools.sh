@@ -4,6 +4,7 @@ set -eu
 
 jars=${ANDROID_JARS:-/usr/local/share/tensorloc-android}
 packages="default-jdk-headless make aapt android-framework-res zipalign apksigner dexdump"
+packages="$packages libandroid-json-java" # the platform jar has only stubs, so tests use this org.json
 
 missing=
 for package in $packages; do

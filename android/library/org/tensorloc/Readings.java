@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 /** Which of a scan's entries are real readings, and how their APs are spelt. */
 final class Readings {
     private static final double FAINTEST = -110;
-    private static final String BYTE = "([0-9a-f]{2})", MARK = "[:-]?";
+    private static final String BYTE = "([0-9a-f]{2})", MARK = "[\\-:]?";
     private static final Pattern MAC =
             Pattern.compile(BYTE + MARK + BYTE + MARK + BYTE + MARK + BYTE + MARK + BYTE + MARK + BYTE);
 

@@ -1,0 +1,70 @@
+package org.tensorloc.app;
+
+import android.Manifest;
+import android.content.ActivityNotFoundException;
+import android.content.Intent;
+import android.net.Uri;
+import android.provider.Settings;
+import android.view.View;
+import android.widget.TextView;
+import org.tensorloc.app.logic.Obstacle;
+import org.tensorloc.app.logic.Pacer;
+
+/** A screen with a plan that scans while it is in front, and says what stops scans. */
+public abstract class ScanningActivity extends SiteActivity implements Scanner.Listener {
+    Scanner scanner;
+    PlanView plan;
+    TextView status;
+
+    private Obstacle obstacle;
+
+    /** A new one for each time in front, as the user may have lifted the throttle meanwhile. */
+    abstract Pacer pacer();
+
+    void buildFrom(int layout) {
+        setContentView(layout);
+        plan = (PlanView) findViewById(R.id.plan);
+        status = (TextView) findViewById(R.id.status);
+        if (!Scanner.isPermitted(this)) {
+            // From Android 12 on, fine location is granted only if coarse is asked for with it.
+            requestPermissions(new String[] {Manifest.permission.ACCESS_FINE_LOCATION, Manifest.permission.ACCESS_COARSE_LOCATION}, 0);
+        }
+    }
+
+    @Override
+    protected void onResume() {
+        super.onResume();
+        scanner = new Scanner(this, this, pacer());
+        scanner.open();
+    }
+
+    @Override
+    protected void onPause() {
+        scanner.close();
+        super.onPause();
+    }
+
+    @Override
+    public void onObstacle(Obstacle current) {
+        obstacle = current;
+        TextView banner = (TextView) findViewById(R.id.obstacle);
+        banner.setText(current == null ? "" : current.explanation);
+        banner.setVisibility(current == null ? View.GONE : View.VISIBLE);
+    }
+
+    public void openSettings(View banner) {
+        try {
+            if (obstacle == Obstacle.NO_PERMISSION) {
+                startActivity(new Intent(Settings.ACTION_APPLICATION_DETAILS_SETTINGS, Uri.parse("package:" + getPackageName())));
+            } else if (obstacle == Obstacle.LOCATION_OFF) {
+                startActivity(new Intent(Settings.ACTION_LOCATION_SOURCE_SETTINGS));
+            } else if (obstacle == Obstacle.WIFI_OFF) {
+                startActivity(new Intent(Settings.ACTION_WIFI_SETTINGS));
+            } else if (obstacle == Obstacle.THROTTLED) {
+                startActivity(new Intent(Settings.ACTION_APPLICATION_DEVELOPMENT_SETTINGS));
+            }
+        } catch (ActivityNotFoundException error) {
+            tell(getString(R.string.no_settings));
+        }
+    }
+}

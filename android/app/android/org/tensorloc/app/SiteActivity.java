@@ -1,0 +1,81 @@
+package org.tensorloc.app;
+
+import android.app.Activity;
+import android.app.AlertDialog;
+import android.content.DialogInterface;
+import android.os.Bundle;
+import android.text.InputType;
+import android.widget.EditText;
+import android.widget.LinearLayout;
+import android.widget.Toast;
+import java.io.IOException;
+import org.tensorloc.app.logic.Site;
+
+/** What the screens share: the one site, and dialogs whose failures are shown to the user. */
+public abstract class SiteActivity extends Activity {
+    static Site site;
+
+    /** What follows a dialog, given the texts typed into it. */
+    interface Reply {
+        void accept(String... typed) throws IOException;
+    }
+
+    /** Called once the site is open. */
+    abstract void build() throws IOException;
+
+    @Override
+    protected void onCreate(Bundle state) {
+        super.onCreate(state);
+        try {
+            site = site == null ? new Site(getFilesDir()) : site;
+            build();
+        } catch (IOException error) {
+            Toast.makeText(this, error.getMessage(), Toast.LENGTH_LONG).show();
+            finish();
+        }
+    }
+
+    void tell(String message) {
+        new AlertDialog.Builder(this).setMessage(message).setPositiveButton(android.R.string.ok, null).show();
+    }
+
+    void confirm(String question, Reply reply) {
+        show(new AlertDialog.Builder(this).setMessage(question), new EditText[0], reply);
+    }
+
+    void ask(int title, int[] hints, String firstText, Reply reply) {
+        LinearLayout form = new LinearLayout(this);
+        form.setOrientation(LinearLayout.VERTICAL);
+        int margin = Math.round(20 * getResources().getDisplayMetrics().density);
+        form.setPadding(margin, 0, margin, 0);
+        EditText[] fields = new EditText[hints.length];
+        for (int at = 0; at < hints.length; at++) {
+            fields[at] = new EditText(this);
+            fields[at].setHint(hints[at]);
+            // The keyboard must neither correct nor learn a token.
+            fields[at].setInputType(InputType.TYPE_CLASS_TEXT | InputType.TYPE_TEXT_VARIATION_VISIBLE_PASSWORD);
+            form.addView(fields[at]);
+        }
+        fields[0].setText(firstText);
+        show(new AlertDialog.Builder(this).setTitle(title).setView(form), fields, reply);
+    }
+
+    private void show(AlertDialog.Builder dialog, final EditText[] fields, final Reply reply) {
+        dialog.setNegativeButton(android.R.string.cancel, null);
+        dialog.setPositiveButton(android.R.string.ok, new DialogInterface.OnClickListener() {
+            @Override
+            public void onClick(DialogInterface source, int button) {
+                String[] typed = new String[fields.length];
+                for (int at = 0; at < fields.length; at++) {
+                    typed[at] = fields[at].getText().toString();
+                }
+                try {
+                    reply.accept(typed);
+                } catch (IOException error) {
+                    tell(error.getMessage());
+                }
+            }
+        });
+        dialog.show();
+    }
+}

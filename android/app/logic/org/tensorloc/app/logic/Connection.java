@@ -1,0 +1,59 @@
+package org.tensorloc.app.logic;
+
+import java.io.IOException;
+import org.json.JSONException;
+import org.json.JSONObject;
+
+/** A server, and the one site on it that a token is for. */
+public final class Connection {
+    public final String name;
+    final Client client;
+    private final int site;
+
+    private Connection(Client client, int site, String name) {
+        this.client = client;
+        this.site = site;
+        this.name = name;
+    }
+
+    /** Asks the server whose token this is. */
+    static Connection through(Client client) throws IOException {
+        try {
+            JSONObject holder = client.json("GET", "me", null);
+            if (holder.isNull("site")) {
+                throw new Problem("This is the admin's token. Make one for this phone on the site's page.");
+            }
+            int site = holder.getInt("site");
+            return new Connection(client, site, client.json("GET", "sites/" + site, null).getString("name"));
+        } catch (JSONException error) {
+            throw notOurs();
+        }
+    }
+
+    /** Only a confirmed address is ever stored. */
+    static Connection stored(JSONObject json) throws JSONException, Problem {
+        Client client = new Client(new Address(json.getString("address")), json.getString("token"), true);
+        return new Connection(client, json.getInt("site"), json.getString("name"));
+    }
+
+    static Problem notOurs() {
+        return new Problem("This is not how a tensorloc server answers. Check the address.");
+    }
+
+    public Address address() {
+        return client.address;
+    }
+
+    JSONObject toJson() {
+        return Json.object("version", 1, "address", client.address.toString(), "token", client.token, "site", site, "name", name);
+    }
+
+    /** The address is not compared, as a laptop's changes from day to day. */
+    boolean isSameSite(Connection other) {
+        return site == other.site && name.equals(other.name);
+    }
+
+    String path(String rest) {
+        return "sites/" + site + rest;
+    }
+}

@@ -1,0 +1,20 @@
+package org.tensorloc.app.logic;
+
+/** An entry of Android's scan cache. {@code seen} is in seconds since boot. */
+public final class Sighting {
+    final String bssid, ssid;
+    final int dbm;
+    final double seen;
+
+    public Sighting(String bssid, String ssid, int dbm, double seen) {
+        this.bssid = bssid;
+        this.ssid = ssid;
+        this.dbm = dbm;
+        this.seen = seen;
+    }
+
+    /** An SSID that ends in {@code _nomap} is its owner's opt-out. */
+    boolean isUsable() {
+        return bssid != null && !bssid.isEmpty() && -110 < dbm && dbm < 0 && (ssid == null || !ssid.matches("(?is).*_nomap"));
+    }
+}

@@ -1,0 +1,190 @@
+package org.tensorloc.app.logic;
+
+import java.io.File;
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.tensorloc.Floor;
+
+/** Unit tests of the app's logic. {@code Checks FOLDER} runs each public method, and prints its name and outcome. */
+public final class Checks {
+    private static final Floor SECOND = new Floor("", "2");
+
+    private final File folder;
+    private final Sieve sieve = new Sieve();
+    private final Survey survey;
+    private final Collector collector;
+
+    private Checks(Path parent) throws IOException {
+        folder = Files.createTempDirectory(parent, "phone").toFile();
+        survey = new Site(folder).survey;
+        collector = new Collector(survey);
+    }
+
+    public void cachedReadingsComeOnlyOnce() {
+        assert sweep(101, seen("A", 100), seen("b", 100.5)).readings.equals(Map.of("a", -50, "b", -50));
+        assert sweep(102, seen("a", 100), seen("b", 100.5)).readings.isEmpty();
+        assert sweep(105, seen("a", 100), seen("b", 104)).readings.equals(Map.of("b", -50));
+    }
+
+    public void oldReadingsAreDropped() {
+        assert sweep(200, seen("a", 185), seen("b", 199)).readings.equals(Map.of("b", -50));
+        assert sweep(300, seen("c", 250)).readings.isEmpty();
+    }
+
+    public void optedOutAndImpossibleReadingsAreDropped() {
+        Sweep sweep = sweep(10, new Sighting("a", "Home_NOMAP", -50, 9), new Sighting("b", "x", 0, 9),
+                new Sighting("c", "x", -127, 9), new Sighting(null, "x", -50, 9), new Sighting("d", null, -60, 9));
+        assert sweep.readings.equals(Map.of("d", -60));
+    }
+
+    public void emptyAndStaleScansAreNeverSaved() throws IOException {
+        collector.begin(new Place(SECOND, 1, 2), "2", 100);
+        collector.offer(sweep(101), 1);
+        collector.offer(sweep(102, seen("a", 99), seen("b", 101)), 2);
+        collector.offer(sweep(103, seen("a", 99), seen("b", 101)), 3);
+        assert survey.scans() == 0 && survey.places().isEmpty() && collector.isCollecting();
+        for (int time = 104; time < 108; time++) {
+            collector.offer(sweep(time, seen("a", time)), time);
+        }
+        assert survey.scans() == 2 && !collector.isCollecting();
+    }
+
+    public void aPointIsNotUploadedWhileItMayGrow() throws IOException {
+        collector.begin(new Place(SECOND, 1, 2), "3", 100);
+        collector.offer(sweep(101, seen("a", 101)), 1);
+        assert survey.waiting() == 0 && new Site(folder).survey.waiting() == 1;
+        collector.stop();
+        assert survey.waiting() == 1;
+    }
+
+    public void aJournalCutAnywhereKeepsItsWholeScansAndTakesMore() throws IOException {
+        collect(survey, SECOND, 100);
+        Path journal = new File(folder, "survey.jsonl").toPath();
+        long first = Files.size(journal);
+        collect(survey, SECOND, 200);
+        byte[] whole = Files.readAllBytes(journal);
+        for (int length = 0; length < whole.length; length += 3) {
+            Files.write(journal, Arrays.copyOf(whole, length));
+            collect(new Site(folder).survey, SECOND, 300 + length);
+            assert new Site(folder).survey.scans() == (length < first ? 1 : 2) : length;
+        }
+    }
+
+    public void aNewerJournalIsLeftAlone() throws IOException {
+        Files.writeString(new File(folder, "survey.jsonl").toPath(), "{\"version\":2}");
+        assert refusal(() -> new Site(folder)).contains("newer");
+    }
+
+    public void undoTakesTheLatestPointOfItsFloor() throws IOException {
+        collect(survey, SECOND, 100);
+        collect(survey, new Floor("", "02"), 200);
+        collect(survey, new Floor("", "3"), 300);
+        survey.undo(SECOND);
+        Survey reopened = new Site(folder).survey;
+        assert reopened.places().stream().map(place -> place.x).toList().equals(List.of(100.0, 300.0));
+        assert reopened.waiting() == 2;
+        assert refusal(() -> survey.undo(new Floor("", "4"))).contains("no point");
+    }
+
+    public void labelledAndUnlabelledPointsDoNotMix() throws IOException {
+        collect(survey, SECOND, 100);
+        assert refusal(() -> collect(survey, new Floor("A", "2"), 200)).contains("all need one");
+        assert refusal(() -> collect(survey, new Floor("", ""), 200)).contains("all need one");
+    }
+
+    public void typedNumbers() throws IOException {
+        Place place = Place.typed(SECOND, " 4,5 ", "\u2212.25");
+        assert place.x == 4.5 && place.y == -0.25;
+        for (String text : List.of("", "-", "NaN", "1e5", "1.234,5", "4d", "99999999999")) {
+            assert refusal(() -> Place.typed(SECOND, "1", text)).contains("type y in metres");
+        }
+        for (String text : List.of("", "0", "101", "2.5", "99999999999")) {
+            assert refusal(() -> collector.begin(place, text, 0)).contains("1 to 100");
+        }
+    }
+
+    public void settingsAreExplainedInTheOrderToFixThem() {
+        assert Obstacle.inSettings(false, false, false) == Obstacle.NO_PERMISSION;
+        assert Obstacle.inSettings(true, false, false) == Obstacle.LOCATION_OFF;
+        assert Obstacle.inSettings(true, true, false) == Obstacle.WIFI_OFF;
+        assert Obstacle.inSettings(true, true, true) == null;
+    }
+
+    public void throttledScansAreSpreadOutOnlyWhenLocating() {
+        for (boolean evenly : new boolean[] {false, true}) {
+            Pacer pacer = new Pacer(evenly);
+            pacer.afterAsking(false);
+            assert !pacer.isThrottled() && pacer.afterResults() == 0;
+            pacer.afterAsking(false);
+            assert pacer.isThrottled();
+            pacer.afterAsking(true);
+            assert pacer.isThrottled() == evenly && pacer.afterResults() == (evenly ? 30 : 0);
+        }
+    }
+
+    /** Addresses are only parsed here; nothing is sent. */
+    public void plainHttpIsOnlyForConfirmedLocalAddresses() throws IOException {
+        for (String host : List.of("192.168.1.20:8000", "10.0.0.1", "172.31.0.1", "127.0.0.1", "LOCALHOST", "[::1]", "[fd00::1]:80")) {
+            Address address = new Address("HTTP://" + host + "/");
+            assert refusal(() -> new Client(address, "token", false)).contains("confirm");
+            assert new Client(address, " token\n", true).token.equals("token");
+        }
+        for (String host : List.of("example.org", "203.0.113.5", "172.32.0.1", "10.0.0.1.example.org", "010.0.0.1", "[2001:db8::1]", "[fd::1]")) {
+            assert refusal(() -> new Address("http://" + host)).contains("Plain HTTP") : host;
+        }
+        for (String text : List.of("", "ftp://example.org", "http://10.0.0.1@example.org", "two words", "example.org:99999")) {
+            assert refusal(() -> new Address(text)).contains("Type the server's address") : text;
+        }
+        Address secure = new Address(" example.org/tensorloc/ ");
+        assert new Client(secure, "token", false).address.toString().equals("https://example.org/tensorloc");
+        assert refusal(() -> new Client(secure, "two\nlines", false)).contains("Paste the token");
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        for (Method check : Checks.class.getMethods()) {
+            if (check.getDeclaringClass() == Checks.class && check.getParameterCount() == 0) {
+                try {
+                    check.invoke(new Checks(Path.of(arguments[0])));
+                    System.out.println(check.getName() + " passed");
+                } catch (InvocationTargetException failure) {
+                    Throwable cause = failure.getCause();
+                    System.out.println(check.getName() + " " + cause + " at " + cause.getStackTrace()[0]);
+                }
+            }
+        }
+    }
+
+    private interface Attempt {
+        void run() throws IOException;
+    }
+
+    private static String refusal(Attempt attempt) {
+        try {
+            attempt.run();
+            return "";
+        } catch (IOException error) {
+            return error.getMessage();
+        }
+    }
+
+    private static Sighting seen(String bssid, double time) {
+        return new Sighting(bssid, "net", -50, time);
+    }
+
+    private Sweep sweep(double now, Sighting... cache) {
+        return sieve.sweep(List.of(cache), now);
+    }
+
+    /** One scan, at x = time. */
+    private void collect(Survey into, Floor floor, double time) throws IOException {
+        Collector once = new Collector(into);
+        once.begin(new Place(floor, time, 0), "1", time);
+        once.offer(sweep(time, seen("a", time)), time);
+    }
+}

@@ -1,0 +1,118 @@
+package org.tensorloc.app.logic;
+
+import java.awt.image.BufferedImage;
+import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import javax.imageio.ImageIO;
+import org.tensorloc.Floor;
+import org.tensorloc.ScanFile;
+
+/** The app without its screens. {@code Phone FOLDER} does a command a line, and prints what the user would see. */
+public final class Phone {
+    private final Site site;
+    private final Collector collector;
+    private final Sieve sieve = new Sieve();
+    private double sinceBoot = 100;
+
+    private Phone(File folder) throws IOException {
+        site = new Site(folder);
+        collector = new Collector(site.survey);
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        Phone phone = new Phone(new File(arguments[0]));
+        BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+        for (String line; (line = commands.readLine()) != null; ) {
+            try {
+                System.out.println(phone.obey(line.split("\t", -1)).replace('\n', '|'));
+            } catch (IOException error) {
+                System.out.println(error.getMessage());
+            }
+        }
+        System.out.flush();
+        Runtime.getRuntime().halt(0); // as Android ends an app: nothing is closed or flushed
+    }
+
+    private String obey(String[] words) throws IOException {
+        switch (words[0]) {
+            case "connect" -> site.connect(new Client(new Address(words[1]), words[2], true));
+            case "stand" -> collector.begin(Place.typed(floor(words), words[3], words[4]), words[5], sinceBoot);
+            case "hear" -> hear(new ScanFile(Path.of(words[1])));
+            case "undo" -> site.survey.undo(floor(words));
+            case "afresh" -> site.clear();
+            case "export" -> export(words[1]);
+            default -> {
+                return answer(words);
+            }
+        }
+        return "ok";
+    }
+
+    private String answer(String[] words) throws IOException {
+        return switch (words[0]) {
+            case "upload" -> new Uploader(site).run();
+            case "download" -> new Downloader(site).run();
+            case "open" -> open(Arrays.copyOfRange(words, 1, words.length));
+            case "floors" -> site.floors().toString();
+            case "count" -> site.survey.places().size() + " " + site.survey.scans() + " " + site.survey.waiting();
+            case "locate" -> site.model().locate(new ScanFile(Path.of(words[1])).scans.get(0)).toString();
+            case "pixel" -> pixel(site.plans.showing(floor(words), 0, 0), Place.typed(null, words[3], words[4]));
+            default -> throw new IllegalArgumentException(words[0]);
+        };
+    }
+
+    private void hear(ScanFile file) throws IOException {
+        for (int row = 0; row < file.scans.size(); row++) {
+            sinceBoot += 3;
+            List<Sighting> cache = new ArrayList<>();
+            file.scans.get(row).forEach((bssid, dbm) -> cache.add(new Sighting(bssid, "net", dbm.intValue(), sinceBoot)));
+            collector.offer(sieve.sweep(cache, sinceBoot), file.times.get(row));
+        }
+    }
+
+    private void export(String path) throws IOException {
+        try (OutputStream file = new FileOutputStream(path)) {
+            SurveyCsv.write(site.survey, file);
+        }
+    }
+
+    private String open(String[] paths) throws IOException {
+        Map<String, byte[]> files = new TreeMap<>();
+        for (String path : paths) {
+            files.put(new File(path).getName(), Files.readAllBytes(Path.of(path)));
+        }
+        return new Importer(site, Phone::size).open(files);
+    }
+
+    private static int[] size(byte[] content) {
+        try {
+            BufferedImage image = ImageIO.read(new ByteArrayInputStream(content));
+            return image == null ? null : new int[] {image.getWidth(), image.getHeight()};
+        } catch (IOException error) {
+            return null;
+        }
+    }
+
+    private static String pixel(Plan plan, Place place) throws IOException {
+        double[] pixel = plan.toPixels.apply(place.x, place.y), back = plan.toPixels.inverse().apply(pixel[0], pixel[1]);
+        assert Math.hypot(back[0] - place.x, back[1] - place.y) < 1e-6;
+        return plan.image == null ? "blank" : pixel[0] + " " + pixel[1] + " " + Disk.read(plan.image).length;
+    }
+
+    private static Floor floor(String[] words) throws Problem {
+        return Labels.typed(words[1], words[2]);
+    }
+}

@@ -1,0 +1,53 @@
+"""What can be checked of the APK without a device."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+LAYOUTS = Path(__file__).parents[2] / "android/app/res/layout"
+
+
+@pytest.fixture(scope="module")
+def apk(build):
+    return build / "tensorloc.apk"
+
+
+@pytest.fixture(scope="module")
+def classes(apk, tool):
+    """What dexdump, which also verifies the file, says of each class."""
+    dump = tool("dexdump", apk, errors="replace")
+    return dict(re.findall(r"Class descriptor +: 'L(.*?);'(.*?)source_file_idx", dump, re.DOTALL))
+
+
+def test_it_is_signed_aligned_and_small(apk, tool):
+    assert "v2 scheme (APK Signature Scheme v2): true" in tool("apksigner", "verify", "--verbose", apk)
+    tool("zipalign", "-c", "-p", "4", apk)
+    assert apk.stat().st_size < 200_000
+
+
+def test_the_manifest(apk, tool, classes):
+    badging = tool("aapt", "dump", "badging", apk)
+    assert "sdkVersion:'24'" in badging and "targetSdkVersion:'34'" in badging
+    assert "launchable-activity: name='org.tensorloc.app.HomeActivity'" in badging
+    assert "application-debuggable" not in badging
+    assert set(re.findall(r"uses-permission: name='android.permission.(\w+)'", badging)) == {
+        "ACCESS_WIFI_STATE",
+        "CHANGE_WIFI_STATE",
+        "ACCESS_COARSE_LOCATION",
+        "ACCESS_FINE_LOCATION",
+        "INTERNET",
+    }
+    tree = tool("aapt", "dump", "xmltree", apk, "AndroidManifest.xml")
+    assert re.search(r"allowBackup\S+ 0x12\)0x0\n", tree)
+    activities = dict(re.findall(r'name\S+="\.(\w+)".*\n.*exported\S+ 0x12\)0x(.)', tree))
+    assert activities == {"HomeActivity": "f", "SurveyActivity": "0", "LocateActivity": "0"}
+    assert all(f"org/tensorloc/app/{name}" in classes for name in activities)
+
+
+@pytest.mark.parametrize("screen", ["Home", "Survey", "Scanning"])
+def test_every_button_has_its_method(classes, screen):
+    """Android looks them up by name only when they are tapped."""
+    wanted = set(re.findall(r'onClick="(\w+)"', (LAYOUTS / f"{screen.lower()}.xml").read_text()))
+    method = r"name +: '(\w+)'\s+type +: '\(Landroid/view/View;\)V'\s+access +: 0x0001"
+    assert wanted and wanted == set(re.findall(method, classes[f"org/tensorloc/app/{screen}Activity"]))
