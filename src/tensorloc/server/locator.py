@@ -12,6 +12,7 @@ FULL_BATCH = 128
 QUIET_TURNS = 2  # a request takes one turn to be read, and another to reach its route
 
 _FIELDS = dict.fromkeys(["status", "x", "y", "floor", "building", "radius", "latitude", "longitude"])
+_DIGITS = {"x": 2, "y": 2, "radius": 2, "latitude": 7, "longitude": 7}
 
 
 def answers(fixes: Fixes) -> list[dict[str, Any]]:
@@ -44,10 +45,16 @@ class Locator:
         else:
             self._answer_all()
 
+    def _located(self, scans: list[dict[str, float]]) -> list[dict[str, Any]]:
+        if len(scans) > 1:
+            return answers(self.model.locate_many(Scans.from_dicts(scans)))
+        fix = _FIELDS | vars(self.model.locate(scans[0]))
+        return [fix | {name: round(fix[name], digits) for name, digits in _DIGITS.items() if fix[name]}]
+
     def _answer_all(self) -> None:
         waiting, self._waiting = self._waiting, {}
         try:
-            found = answers(self.model.locate_many(Scans.from_dicts(waiting.values())))
+            found = self._located(list(waiting.values()))
         except Exception as error:
             for answer in waiting:
                 if not answer.cancelled():
