@@ -2,14 +2,17 @@
 
     python benchmarks/algebra.py
 
-The plain form takes the full complex FFT and loops over its slices.
+The plain form takes the full complex FFT and loops over its slices. Times are one thread's processor time.
 """
+
+import time
 
 import numpy as np
 from side_by_side import race
 
 from tensorloc.sparse import learn_dictionary, objective
 from tensorloc.tensor import t_product, t_svd
+from tensorloc.tensor.threads import one_thread
 
 PENALTY, ROUNDS, ITERATIONS = 0.1, 5, 20
 
@@ -67,11 +70,14 @@ def plain_dictionary(signals, codes):
 
 
 def report(name, ours, plain):
-    (our_time, our_result), (plain_time, plain_result) = race(ours, plain, seconds=1.0)
+    (our_time, our_result), (plain_time, plain_result) = race(
+        ours, plain, seconds=1.0, clock=time.process_time
+    )
     print(f"| {name} | {our_time:.4f} | {plain_time / our_time:.1f} |", flush=True)
     return our_result, plain_result
 
 
+@one_thread()
 def main():
     normal = np.random.default_rng(0).standard_normal
     print("| Job | tensorloc, s | NumPy / ours |\n|---|---|---|")

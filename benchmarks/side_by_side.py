@@ -3,13 +3,13 @@
 import time
 
 
-def race(*contenders, seconds=0.5):
+def race(*contenders, seconds=0.5, clock=time.perf_counter):
     """Each function's best time and its result, over as many turns as fit in `seconds`."""
     best, results = [float("inf")] * len(contenders), [None] * len(contenders)
-    end = time.perf_counter() + seconds
-    while time.perf_counter() < end:
+    end = clock() + seconds
+    while clock() < end:
         for index, contender in enumerate(contenders):
-            start = time.perf_counter()
+            start = clock()
             results[index] = contender()
-            best[index] = min(best[index], time.perf_counter() - start)
+            best[index] = min(best[index], clock() - start)
     return list(zip(best, results, strict=True))

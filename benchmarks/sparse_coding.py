@@ -4,10 +4,12 @@
 
 SPORCO is given its matrix and step ready made, and ours is timed from the raw arrays. SPORCO runs twice:
 as it comes, and with `FastSolve`, which drops the statistics that it keeps on each iteration.
+Times are one thread's processor time.
 """
 
 import argparse
 import itertools
+import time
 
 import numpy as np
 from side_by_side import race
@@ -15,10 +17,12 @@ from sporco.pgm.bpdn import BPDN
 
 from tensorloc.sparse import objective, sparse_code
 from tensorloc.tensor import block_circulant, t_product
+from tensorloc.tensor.threads import one_thread
 
 PENALTY, ITERATIONS = 0.05, 50
 
 
+@one_thread()
 def compare(m, r, k, n):
     random = np.random.default_rng(0)
     dictionary = random.standard_normal((m, r, k), np.float32)
@@ -34,6 +38,7 @@ def compare(m, r, k, n):
         lambda: sparse_code(signals, dictionary, PENALTY, ITERATIONS, device="cpu"),
         lambda: BPDN(matrix, stacked, PENALTY, BPDN.Options(settings)).solve(),
         lambda: BPDN(matrix, stacked, PENALTY, BPDN.Options(settings | {"FastSolve": True})).solve(),
+        clock=time.process_time,
     )
     assert codes.dtype == peer_codes.dtype == np.float32
     reached = objective(signals, dictionary, codes, PENALTY)

@@ -70,7 +70,7 @@ class Patches:
         support = _spread((1 - away.abs()).clamp(min=0), near.present)
         weights = support + _spread(1 / (1 + away.square()).square(), 0.02 * near.present)
         weights /= weights.sum(2, keepdim=True) + 0.002
-        around = near.levels.index_select(0, near.index.flatten()).view(*near.index.shape, -1)
+        around = near.levels.index_select(0, near.index.flatten()).unflatten(0, near.index.shape)
         heard = (near.present[:, None] @ around.clamp(min=0))[:, 0] > FAINT
         place, ap = heard.nonzero(as_tuple=True)
         values = (around - near.first[:, None]).mT @ weights.mT
