@@ -18,8 +18,11 @@ def export(
     fingerprints: Annotated[
         Path | None, typer.Option(metavar="OUT.csv", help="The fine map as a survey, a row a cell.")
     ] = None,
+    onnx: Annotated[
+        Path | None, typer.Option(metavar="OUT.onnx", help="The whole localizer, for apps in any language.")
+    ] = None,
 ) -> None:
-    """Export a model's fine radio map for other tools.
+    """Export a model's fine radio map for other tools, or its localizer for other platforms.
 
     Example: tensorloc export office.tloc --map map.npz --fingerprints fine.csv
     """
@@ -29,8 +32,12 @@ def export(
     asked = [
         (path, convert) for path, convert in [(map_file, map_npz), (fingerprints, fingerprints_csv)] if path
     ]
+    if onnx:
+        from tensorloc.onnx.export import to_onnx
+
+        asked.append((onnx, to_onnx))
     if not asked:
-        raise InputError("say what to export, such as --map OUT.npz or --fingerprints OUT.csv")
+        raise InputError("say what to export: --map OUT.npz, --fingerprints OUT.csv or --onnx OUT.onnx")
     check_outputs([path for path, _ in asked], [model])
     loaded = load(model)
     for path, convert in asked:

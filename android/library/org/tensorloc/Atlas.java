@@ -41,8 +41,10 @@ final class Atlas {
     private synchronized Region region(List<Sheet> neighbours) {
         Region region = decoded.get(neighbours);
         if (region == null) {
-            for (Iterator<Region> oldest = decoded.values().iterator(); decodedBytes > MOST_DECODED_BYTES; oldest.remove()) {
+            Iterator<Region> oldest = decoded.values().iterator();
+            while (decodedBytes > MOST_DECODED_BYTES) {
                 decodedBytes -= oldest.next().bytes;
+                oldest.remove();
             }
             region = new Region(neighbours, network);
             decoded.put(neighbours, region);

@@ -12,7 +12,8 @@ public final class Floor {
 
     @Override
     public boolean equals(Object other) {
-        return other instanceof Floor && building.equals(((Floor) other).building) && floor.equals(((Floor) other).floor);
+        return other instanceof Floor
+                && building.equals(((Floor) other).building) && floor.equals(((Floor) other).floor);
     }
 
     @Override

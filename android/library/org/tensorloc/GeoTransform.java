@@ -32,7 +32,8 @@ public final class GeoTransform {
     }
 
     private double quadratic(int at, double x, double y) {
-        return terms[at] + x * (terms[at + 1] + x * terms[at + 3] + y * terms[at + 4]) + y * (terms[at + 2] + y * terms[at + 5]);
+        return terms[at] + x * (terms[at + 1] + x * terms[at + 3] + y * terms[at + 4])
+                + y * (terms[at + 2] + y * terms[at + 5]);
     }
 
     private static double wrapped(double degrees) {

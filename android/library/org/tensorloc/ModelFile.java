@@ -15,6 +15,8 @@ import java.util.Map;
 
 /** Reads the sections of a {@code .tloc} file, which docs/model-file.md specifies. */
 final class ModelFile {
+    private static final String HEX = "0123456789abcdef";
+
     private ModelFile() {}
 
     static Model read(InputStream file) throws IOException {
@@ -44,7 +46,8 @@ final class ModelFile {
         agree(!weights.hasRemaining());
         Atlas atlas = new Atlas(sheets(sections, radios, floors.size()), network);
         GeoTransform transform = geo.length == 0 ? null : new GeoTransform(geo);
-        return new Model(radioNamed(aps, radioSteps, radios), floors, atlas, network, radius.array(), transform, summary);
+        Map<String, Integer> radioNamed = radioNamed(aps, radioSteps, radios);
+        return new Model(radioNamed, floors, atlas, network, radius.array(), transform, summary);
     }
 
     private static Sheet[] sheets(Sections sections, int radios, int floors) throws BadModelException {
@@ -88,7 +91,7 @@ final class ModelFile {
         while (section.hasRemaining()) {
             StringBuilder mac = new StringBuilder();
             for (byte part : Sections.take(section, 6)) {
-                mac.append(':').append(Character.forDigit(part >> 4 & 15, 16)).append(Character.forDigit(part & 15, 16));
+                mac.append(':').append(HEX.charAt(part >> 4 & 15)).append(HEX.charAt(part & 15));
             }
             macs.add(mac.substring(1));
         }

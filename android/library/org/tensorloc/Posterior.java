@@ -33,6 +33,15 @@ final class Posterior {
         floors = Math.max(floors, placeFloor + 1);
     }
 
+    /** The same, with each cell at only a share of its distance from a fix. */
+    Posterior drawnTowards(Fix fix, double share) {
+        Posterior drawn = new Posterior(count, cell);
+        for (int at = 0; at < count; at++) {
+            drawn.add(fix.x + share * (x[at] - fix.x), fix.y + share * (y[at] - fix.y), floor[at], probability[at]);
+        }
+        return drawn;
+    }
+
     /**
      * The likeliest floor and the geometric median on it. Cells on other floors have a say only from nearby: a scan
      * that may be one floor up is still about the same place, whereas the next building is not.

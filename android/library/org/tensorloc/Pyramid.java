@@ -58,7 +58,9 @@ final class Pyramid {
             for (int node = 0, at = 0; node < sums.length; node++, at += 4) {
                 sums[node] = corrections[own + node] * steps[grid];
                 if (above != null) {
-                    sums[node] += (above[parent[at]] + above[parent[at + 1]] + above[parent[at + 2]] + above[parent[at + 3]]) >> 2;
+                    int four = above[parent[at]] + above[parent[at + 1]]
+                            + above[parent[at + 2]] + above[parent[at + 3]];
+                    sums[node] += four >> 2;
                 }
             }
             gridStart += radios * sums.length;

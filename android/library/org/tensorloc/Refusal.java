@@ -6,9 +6,9 @@ package org.tensorloc;
  */
 final class Refusal {
     /** What a faint scan may leave unexplained, as the map stores faint levels coarsely. */
-    private static final int SLACK = 180;
-    private static final int ONE_FAINT_AP = 850;
-    private static final int PLENTY = 3000;
+    private static final int SLACK = 350;
+    private static final int ONE_FAINT_AP = 550;
+    private static final int PLENTY = 6000;
 
     private Refusal() {}
 
@@ -20,7 +20,8 @@ final class Refusal {
             known += level * level;
         }
         // Strangers raise the bar only so far: a good match on the known APs stands, whatever else is heard.
-        double goodMatch = Math.min(known / 5 + ONE_FAINT_AP, PLENTY);
-        return explained < Math.min(known / 4 + heard.strangeness - SLACK, goodMatch);
+        double share = Math.min(0.4 * known, known / 10 + region.loudness(likeliestCell) / 5.0);
+        double goodMatch = Math.min(share + ONE_FAINT_AP, PLENTY);
+        return explained < Math.min(known / 3 + 1.5 * heard.strangeness - SLACK, goodMatch);
     }
 }

@@ -22,7 +22,7 @@ final class Region {
     private final Table table;
     /** Metres from the first sheet's origin. */
     private final float[] x, y;
-    private final int[] floor;
+    private final int[] floor, loudness;
     private final float[] logPrior, norm;
     /** Radios x cells. The radios that are nowhere in the region share one row of zeros. */
     private final byte[][] levels;
@@ -41,6 +41,7 @@ final class Region {
         x = new float[cells];
         y = new float[cells];
         floor = new int[cells];
+        loudness = new int[cells];
         logPrior = new float[cells];
         norm = new float[cells];
         silentSums = new float[cells][network.channels];
@@ -127,6 +128,11 @@ final class Region {
         return levels[radio][cell];
     }
 
+    /** The squared levels of all radios at a cell. */
+    int loudness(int cell) {
+        return loudness[cell];
+    }
+
     private static boolean holds(List<Sheet> sheets, int radio) {
         for (Sheet sheet : sheets) {
             if (sheet.peaks[radio] != 0) {
@@ -147,13 +153,14 @@ final class Region {
         }
     }
 
-    /** Adds a radio to the strengths, the squared norms and the silent sums. */
+    /** Adds a radio to the strengths and to each cell's sums. */
     private void tally(int radio) {
         float[] own = strength[radio] = new float[cells];
         for (int cell = 0; cell < cells; cell++) {
             int level = levels[radio][cell];
             if (level != 0) {
                 own[cell] = STRENGTH[level];
+                loudness[cell] += level * level;
                 norm[cell] += own[cell] * own[cell];
                 Vectors.addScaled(silentSums[cell], 1, table.silent[level]);
             }

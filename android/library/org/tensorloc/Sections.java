@@ -33,7 +33,8 @@ final class Sections {
         }
         int version = header.getChar();
         if (version > VERSION) {
-            throw new BadModelException("the model has format " + version + ", from a newer tensorloc; upgrade to open it");
+            throw new BadModelException(
+                    "the model has format " + version + ", from a newer tensorloc; upgrade to open it");
         }
         long length = header.getInt() & 0xFFFFFFFFL;
         byte[] deflated = upTo((int) Math.min(length + 1, MOST_BYTES), file);
@@ -87,8 +88,11 @@ final class Sections {
     private static byte[] upTo(int limit, InputStream stream) throws IOException {
         ByteArrayOutputStream content = new ByteArrayOutputStream();
         byte[] block = new byte[1 << 14];
-        int count;
-        while (content.size() < limit && (count = stream.read(block, 0, Math.min(block.length, limit - content.size()))) >= 0) {
+        while (content.size() < limit) {
+            int count = stream.read(block, 0, Math.min(block.length, limit - content.size()));
+            if (count < 0) {
+                break;
+            }
             content.write(block, 0, count);
         }
         return content.toByteArray();

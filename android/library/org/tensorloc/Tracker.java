@@ -20,7 +20,7 @@ public final class Tracker {
     private static final double BETWEEN_JUMPS = 300; // to another floor, or further than anyone walks
 
     private static final double SHARPNESS = 1.5; // a power on the scan's posterior
-    private static final double BLUR = 0.18; // of the scan's radius: how far a cell's evidence reaches
+    private static final double BLUR = 0.15; // of the scan's radius: how far a cell's evidence reaches
     private static final double WILD = 0.04; // share of scans that say nothing of the place
     private static final double WILD_REACH = 8; // of the scan's radius: how far those land, and jumps too
     private static final double WILD_FLOOR = 0.1;
@@ -29,6 +29,7 @@ public final class Tracker {
     private final Model model;
     private Belief still, walking, jumped;
     private double[] floors;
+    private Roughness roughness;
     private double time = Double.NaN;
     private Map<String, Float> lastScan;
     private Fix lastFix;
@@ -62,26 +63,30 @@ public final class Tracker {
     private Fix start(Model.Answer answer) {
         floors = new double[model.floors().size()];
         Arrays.fill(floors, 1);
-        Evidence evidence = new Evidence(answer, floors);
-        still = walking = jumped = Belief.at(answer.posterior, evidence.probability, evidence.blur, 1.0 / 3);
+        Evidence evidence = new Evidence(answer.posterior, floors);
+        double blur = Math.pow(BLUR * answer.fix.radius, 2);
+        still = walking = jumped = Belief.at(answer.posterior, evidence.probability, blur, 1.0 / 3);
         floors = evidence.votes;
+        roughness = new Roughness(answer.fix);
         return answer.fix;
     }
 
     private Fix step(Model.Answer answer, double gap) {
-        Posterior scan = answer.posterior;
+        double noise = roughness.share(answer.fix, answer.spread, gap);
+        Posterior scan = answer.posterior.drawnTowards(answer.fix, noise);
+        double blur = Math.pow(BLUR * noise * answer.fix.radius, 2);
         double jump = 1 - Math.exp(-gap / BETWEEN_JUMPS), anywhere = Math.pow(WILD_REACH * answer.fix.radius, -2);
         for (int floor = 0; floor < floors.length; floor++) {
             floors[floor] += jump;
         }
-        Evidence evidence = new Evidence(answer, floors);
+        Evidence evidence = new Evidence(scan, floors);
 
         Belief[] ahead = forecasts(gap);
         int cells = evidence.probability.length;
         Posterior outcomes = new Posterior(ahead.length * (cells + 1) + cells, scan.cell);
         double hasJumped = jump / (1 - jump) * anywhere, total = hasJumped;
         for (Belief forecast : ahead) {
-            forecast.meet(scan, evidence.probability, evidence.blur, WILD * anywhere, outcomes);
+            forecast.meet(scan, evidence.probability, blur, WILD * anywhere, outcomes);
             total += forecast.weight;
         }
         for (int at = 0; at < cells; at++) {
@@ -91,14 +96,14 @@ public final class Tracker {
 
         still = Belief.merged(ahead[0], ahead[1], ahead[2]);
         walking = Belief.merged(ahead[3], ahead[4], ahead[5]);
-        jumped = Belief.at(scan, evidence.probability, evidence.blur, hasJumped / total);
+        jumped = Belief.at(scan, evidence.probability, blur, hasJumped / total);
         still.weight /= total;
         walking.weight /= total;
         weighFloors(evidence.votes);
 
         // The median of every outcome, unlike their mean, stays put while a wild scan is in the minority.
         Posterior.Estimate place = outcomes.estimate();
-        double radius = answer.fix.radius * Math.pow(place.spread / answer.spread, RADIUS_POWER);
+        double radius = answer.fix.radius * Math.pow(place.spread / scan.estimate().spread, RADIUS_POWER);
         return model.fix(Vectors.argmax(floors), place, radius);
     }
 
@@ -125,10 +130,8 @@ public final class Tracker {
     /** The probabilities of a scan's cells given the odds of the floors, and its own vote on the floor. */
     private static final class Evidence {
         final double[] probability, votes;
-        final double blur;
 
-        Evidence(Model.Answer answer, double[] floorOdds) {
-            Posterior scan = answer.posterior;
+        Evidence(Posterior scan, double[] floorOdds) {
             probability = new double[scan.probability.length];
             votes = new double[floorOdds.length];
             for (int at = 0; at < probability.length; at++) {
@@ -138,7 +141,6 @@ public final class Tracker {
             }
             Vectors.normalised(probability);
             Vectors.normalised(votes);
-            blur = Math.pow(BLUR * answer.fix.radius, 2);
         }
     }
 }

@@ -164,8 +164,10 @@ public final class HomeActivity extends SiteActivity {
     private void refresh() {
         Connection server = site.connection();
         Survey survey = site.survey;
-        ((TextView) findViewById(R.id.summary)).setText(getString(R.string.site_summary,
-                server == null ? getString(R.string.no_server) : getString(R.string.server, server.name, server.address()),
+        String source = server == null
+                ? getString(R.string.no_server)
+                : getString(R.string.server, server.name, server.address());
+        ((TextView) findViewById(R.id.summary)).setText(getString(R.string.site_summary, source,
                 modelSummary(), site.plans.all().size(), survey.places().size(), survey.scans(), survey.waiting()));
         ((TextView) findViewById(R.id.outcome)).setText(Job.running ? getString(R.string.working) : Job.outcome);
     }

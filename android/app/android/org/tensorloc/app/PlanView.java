@@ -58,7 +58,8 @@ public final class PlanView extends View {
         pinches = new ScaleGestureDetector(context, new ScaleGestureDetector.SimpleOnScaleGestureListener() {
             @Override
             public boolean onScale(ScaleGestureDetector pinch) {
-                return camera.postScale(pinch.getScaleFactor(), pinch.getScaleFactor(), pinch.getFocusX(), pinch.getFocusY());
+                float factor = pinch.getScaleFactor();
+                return camera.postScale(factor, factor, pinch.getFocusX(), pinch.getFocusY());
             }
         });
     }

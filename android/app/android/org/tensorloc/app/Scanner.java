@@ -1,6 +1,7 @@
 package org.tensorloc.app;
 
-import android.Manifest;
+import static android.Manifest.permission.ACCESS_FINE_LOCATION;
+
 import android.content.BroadcastReceiver;
 import android.content.Context;
 import android.content.Intent;
@@ -52,7 +53,7 @@ final class Scanner extends BroadcastReceiver implements Runnable {
     }
 
     static boolean isPermitted(Context context) {
-        return context.checkSelfPermission(Manifest.permission.ACCESS_FINE_LOCATION) == PackageManager.PERMISSION_GRANTED;
+        return context.checkSelfPermission(ACCESS_FINE_LOCATION) == PackageManager.PERMISSION_GRANTED;
     }
 
     void open() {
@@ -110,8 +111,9 @@ final class Scanner extends BroadcastReceiver implements Runnable {
 
     private Obstacle inSettings() {
         int off = Settings.Secure.LOCATION_MODE_OFF;
-        boolean locationOn = Settings.Secure.getInt(context.getContentResolver(), Settings.Secure.LOCATION_MODE, off) != off;
-        return Obstacle.inSettings(isPermitted(context), locationOn, wifi.isWifiEnabled() || wifi.isScanAlwaysAvailable());
+        int location = Settings.Secure.getInt(context.getContentResolver(), Settings.Secure.LOCATION_MODE, off);
+        boolean wifiScans = wifi.isWifiEnabled() || wifi.isScanAlwaysAvailable();
+        return Obstacle.inSettings(isPermitted(context), location != off, wifiScans);
     }
 
     private void runIn(double seconds) {

@@ -1,6 +1,8 @@
 package org.tensorloc.app;
 
-import android.Manifest;
+import static android.Manifest.permission.ACCESS_COARSE_LOCATION;
+import static android.Manifest.permission.ACCESS_FINE_LOCATION;
+
 import android.content.ActivityNotFoundException;
 import android.content.Intent;
 import android.net.Uri;
@@ -27,7 +29,7 @@ public abstract class ScanningActivity extends SiteActivity implements Scanner.L
         status = (TextView) findViewById(R.id.status);
         if (!Scanner.isPermitted(this)) {
             // From Android 12 on, fine location is granted only if coarse is asked for with it.
-            requestPermissions(new String[] {Manifest.permission.ACCESS_FINE_LOCATION, Manifest.permission.ACCESS_COARSE_LOCATION}, 0);
+            requestPermissions(new String[] {ACCESS_FINE_LOCATION, ACCESS_COARSE_LOCATION}, 0);
         }
     }
 
@@ -55,7 +57,8 @@ public abstract class ScanningActivity extends SiteActivity implements Scanner.L
     public void openSettings(View banner) {
         try {
             if (obstacle == Obstacle.NO_PERMISSION) {
-                startActivity(new Intent(Settings.ACTION_APPLICATION_DETAILS_SETTINGS, Uri.parse("package:" + getPackageName())));
+                Uri thisApp = Uri.parse("package:" + getPackageName());
+                startActivity(new Intent(Settings.ACTION_APPLICATION_DETAILS_SETTINGS, thisApp));
             } else if (obstacle == Obstacle.LOCATION_OFF) {
                 startActivity(new Intent(Settings.ACTION_LOCATION_SOURCE_SETTINGS));
             } else if (obstacle == Obstacle.WIFI_OFF) {

@@ -111,7 +111,8 @@ public final class SurveyActivity extends ScanningActivity implements PlanView.L
             names[at] = floors.get(at).toString();
         }
         names[floors.size()] = getString(R.string.another_floor);
-        new AlertDialog.Builder(this).setTitle(R.string.pick_floor).setItems(names, new DialogInterface.OnClickListener() {
+        AlertDialog.Builder list = new AlertDialog.Builder(this).setTitle(R.string.pick_floor);
+        list.setItems(names, new DialogInterface.OnClickListener() {
             @Override
             public void onClick(DialogInterface dialog, int picked) {
                 if (picked < floors.size()) {
@@ -125,7 +126,8 @@ public final class SurveyActivity extends ScanningActivity implements PlanView.L
     }
 
     private void askForFloor() {
-        ask(R.string.another_floor, new int[] {R.string.building, R.string.floor}, floor == null ? "" : floor.building, new Reply() {
+        String building = floor == null ? "" : floor.building;
+        ask(R.string.another_floor, new int[] {R.string.building, R.string.floor}, building, new Reply() {
             @Override
             public void accept(String... typed) throws IOException {
                 show(Labels.typed(typed[0], typed[1]));

@@ -53,7 +53,8 @@ public final class Client {
                 throw new Problem("No secure connection to " + address + ": " + error.getMessage());
             } catch (IOException error) {
                 if (attempt == ATTEMPTS || !paused(FIRST_PAUSE_MS << attempt - 1)) {
-                    throw new Problem("Cannot reach " + address + " (" + error.getMessage() + "). Nothing is lost; try again later.");
+                    throw new Problem("Cannot reach " + address + " (" + error.getMessage()
+                            + "). Nothing is lost; try again later.");
                 }
             }
         }
@@ -62,7 +63,8 @@ public final class Client {
     private byte[] once(String method, String path, JSONObject body) throws IOException {
         URL url = new URL(address + "/api/" + path);
         // A proxy or a redirect would take the token somewhere that the user has not confirmed.
-        HttpURLConnection http = (HttpURLConnection) (address.isPlain() ? url.openConnection(Proxy.NO_PROXY) : url.openConnection());
+        HttpURLConnection http = (HttpURLConnection)
+                (address.isPlain() ? url.openConnection(Proxy.NO_PROXY) : url.openConnection());
         http.setInstanceFollowRedirects(false);
         http.setConnectTimeout(CONNECT_MS);
         http.setReadTimeout(READ_MS);

@@ -45,12 +45,14 @@ public final class Connection {
     }
 
     JSONObject toJson() {
-        return Json.object("version", 1, "address", client.address.toString(), "token", client.token, "site", site, "name", name);
+        return Json.object("version", 1, "address", client.address.toString(),
+                "token", client.token, "site", site, "name", name);
     }
 
-    /** The address is not compared, as a laptop's changes from day to day. */
+    /** A laptop's address changes from day to day, and a site may be renamed. */
     boolean isSameSite(Connection other) {
-        return site == other.site && name.equals(other.name);
+        boolean sameAddress = address().toString().equals(other.address().toString());
+        return site == other.site && (sameAddress || name.equals(other.name));
     }
 
     String path(String rest) {

@@ -21,7 +21,8 @@ public final class Downloader {
     public String run() throws IOException {
         try {
             JSONObject served = server.client.json("GET", server.path(""), null);
-            return model(served.optJSONObject("model")) + " Plans downloaded: " + plans(served.getJSONArray("floors")) + ".";
+            return model(served.optJSONObject("model"))
+                    + " Plans downloaded: " + plans(served.getJSONArray("floors")) + ".";
         } catch (JSONException error) {
             throw Connection.notOurs();
         }
@@ -52,7 +53,8 @@ public final class Downloader {
             // The same image may have been placed anew.
             String tag = placement.getString("etag") + placement.getJSONArray("to_pixels");
             if (own == null || !own.etag.equals(tag)) {
-                byte[] image = server.client.request("GET", server.path("/floors/" + served.getLong("id") + "/plan"), null);
+                String path = server.path("/floors/" + served.getLong("id") + "/plan");
+                byte[] image = server.client.request("GET", path, null);
                 site.plans.put(floor, Placement.of(placement, 0, 0, null), image, tag);
                 downloaded++;
             }

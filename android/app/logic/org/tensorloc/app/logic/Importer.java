@@ -75,7 +75,8 @@ public final class Importer {
     }
 
     private static String pictureOf(String name, JSONObject json, Set<String> pictures) throws Problem {
-        String wanted = json.optString("image", name.equals("floor_info.json") ? "floor_image.png" : "").replaceAll(".*/", "");
+        String usual = name.equals("floor_info.json") ? "floor_image.png" : ""; // the Indoor Location Competition's
+        String wanted = json.optString("image", usual).replaceAll(".*/", "");
         for (String picture : pictures) {
             if (wanted.isEmpty() ? stem(picture).equals(stem(name)) : picture.equals(wanted)) {
                 return picture;

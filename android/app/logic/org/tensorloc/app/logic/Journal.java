@@ -28,7 +28,8 @@ final class Journal {
         if (!file.exists()) {
             return records;
         }
-        try (BufferedReader lines = new BufferedReader(new InputStreamReader(new FileInputStream(file), StandardCharsets.UTF_8))) {
+        try (BufferedReader lines = new BufferedReader(
+                new InputStreamReader(new FileInputStream(file), StandardCharsets.UTF_8))) {
             for (String line; (line = lines.readLine()) != null; ) {
                 JSONObject record;
                 try {

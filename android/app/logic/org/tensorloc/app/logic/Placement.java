@@ -24,10 +24,12 @@ final class Placement {
         return toPixels;
     }
 
-    private static Affine given(JSONObject json, int width, int height, GeoTransform geo) throws JSONException, Problem {
+    private static Affine given(JSONObject json, int width, int height, GeoTransform geo)
+            throws JSONException, Problem {
         if (json.has("to_pixels")) {
-            JSONArray top = json.getJSONArray("to_pixels").getJSONArray(0), low = json.getJSONArray("to_pixels").getJSONArray(1);
-            return new Affine(top.getDouble(0), top.getDouble(1), top.getDouble(2), low.getDouble(0), low.getDouble(1), low.getDouble(2));
+            JSONArray rows = json.getJSONArray("to_pixels"), top = rows.getJSONArray(0), low = rows.getJSONArray(1);
+            return new Affine(top.getDouble(0), top.getDouble(1), top.getDouble(2),
+                    low.getDouble(0), low.getDouble(1), low.getDouble(2));
         }
         if (json.has("points")) {
             return fitted(json.getJSONArray("points"), geo);
@@ -39,7 +41,8 @@ final class Placement {
                 throw new Problem("\"metres_per_pixel\" must be above 0, and \"y_axis\" must be \"up\" or \"down\".");
             }
             JSONArray origin = json.getJSONArray("origin");
-            return new Affine(1 / step, 0, origin.getDouble(0), 0, (axis.equals("up") ? -1 : 1) / step, origin.getDouble(1));
+            double down = axis.equals("up") ? -1 : 1;
+            return new Affine(1 / step, 0, origin.getDouble(0), 0, down / step, origin.getDouble(1));
         }
         if (json.has("map_info")) {
             JSONObject metres = json.getJSONObject("map_info");

@@ -25,7 +25,8 @@ public final class Plans {
                 try {
                     JSONObject json = Json.parse(Disk.read(file));
                     Floor floor = Json.floor(json);
-                    plans.add(new Plan(floor, Placement.of(json, 0, 0, null), file(floor, ".image"), json.optString("etag")));
+                    Affine toPixels = Placement.of(json, 0, 0, null);
+                    plans.add(new Plan(floor, toPixels, file(floor, ".image"), json.optString("etag")));
                 } catch (JSONException error) {
                     throw new Problem("A floor plan on this phone is damaged: " + error.getMessage());
                 }
@@ -63,8 +64,8 @@ public final class Plans {
                 .put(new JSONArray(Arrays.asList(toPixels.a, toPixels.b, toPixels.c)))
                 .put(new JSONArray(Arrays.asList(toPixels.d, toPixels.e, toPixels.f)));
         Disk.write(plan.image, image);
-        Disk.write(file(floor, ".json"), Json.bytes(Json.object(
-                "version", Plan.VERSION, "building", floor.building, "floor", floor.floor, "to_pixels", matrix, "etag", etag)));
+        Disk.write(file(floor, ".json"), Json.bytes(Json.object("version", Plan.VERSION,
+                "building", floor.building, "floor", floor.floor, "to_pixels", matrix, "etag", etag)));
         plans.add(plan);
     }
 

@@ -15,6 +15,7 @@ public final class Sighting {
 
     /** An SSID that ends in {@code _nomap} is its owner's opt-out. */
     boolean isUsable() {
-        return bssid != null && !bssid.isEmpty() && -110 < dbm && dbm < 0 && (ssid == null || !ssid.matches("(?is).*_nomap"));
+        return bssid != null && !bssid.isEmpty() && -110 < dbm && dbm < 0
+                && (ssid == null || !ssid.matches("(?is).*_nomap"));
     }
 }

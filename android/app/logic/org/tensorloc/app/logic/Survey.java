@@ -77,8 +77,10 @@ public final class Survey {
         List<Point> kept = kept();
         Floor other = kept.isEmpty() ? place.floor : kept.get(0).place.floor;
         // Training could not tell which floor an unlabelled scan is on.
-        if (other.building.isEmpty() != place.floor.building.isEmpty() || other.floor.isEmpty() != place.floor.floor.isEmpty()) {
-            throw new Problem("Earlier points are on " + other + ". If one point has a building or floor label, all need one.");
+        if (other.building.isEmpty() != place.floor.building.isEmpty()
+                || other.floor.isEmpty() != place.floor.floor.isEmpty()) {
+            throw new Problem("Earlier points are on " + other
+                    + ". If one point has a building or floor label, all need one.");
         }
         open = new Point(points.isEmpty() ? 1 : points.lastKey() + 1, place);
     }

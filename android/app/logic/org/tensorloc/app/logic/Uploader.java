@@ -3,6 +3,7 @@ package org.tensorloc.app.logic;
 import java.io.IOException;
 import org.json.JSONArray;
 import org.json.JSONException;
+import org.json.JSONObject;
 
 /**
  * Brings the server in line with the phone's survey, one upload a point. The server knows scans that it has had
@@ -61,8 +62,9 @@ public final class Uploader {
         for (Point.Scan scan : point.scans) {
             scans.put(Json.of(point.place, scan));
         }
+        JSONObject upload = Json.object("name", "point " + point.id, "scans", scans);
         try {
-            return server.client.json("POST", server.path("/scans"), Json.object("name", "point " + point.id, "scans", scans)).getLong("id");
+            return server.client.json("POST", server.path("/scans"), upload).getLong("id");
         } catch (JSONException error) {
             throw Connection.notOurs();
         }

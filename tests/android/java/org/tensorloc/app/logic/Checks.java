@@ -130,15 +130,18 @@ public final class Checks {
 
     /** Addresses are only parsed here; nothing is sent. */
     public void plainHttpIsOnlyForConfirmedLocalAddresses() throws IOException {
-        for (String host : List.of("192.168.1.20:8000", "10.0.0.1", "172.31.0.1", "127.0.0.1", "LOCALHOST", "[::1]", "[fd00::1]:80")) {
+        for (String host : List.of("192.168.1.20:8000", "10.0.0.1", "172.31.0.1", "127.0.0.1",
+                "LOCALHOST", "[::1]", "[fd00::1]:80")) {
             Address address = new Address("HTTP://" + host + "/");
             assert refusal(() -> new Client(address, "token", false)).contains("confirm");
             assert new Client(address, " token\n", true).token.equals("token");
         }
-        for (String host : List.of("example.org", "203.0.113.5", "172.32.0.1", "10.0.0.1.example.org", "010.0.0.1", "[2001:db8::1]", "[fd::1]")) {
+        for (String host : List.of("example.org", "203.0.113.5", "172.32.0.1", "10.0.0.1.example.org",
+                "010.0.0.1", "[2001:db8::1]", "[fd::1]")) {
             assert refusal(() -> new Address("http://" + host)).contains("Plain HTTP") : host;
         }
-        for (String text : List.of("", "ftp://example.org", "http://10.0.0.1@example.org", "two words", "example.org:99999")) {
+        for (String text : List.of("", "ftp://example.org", "http://10.0.0.1@example.org",
+                "two words", "example.org:99999")) {
             assert refusal(() -> new Address(text)).contains("Type the server's address") : text;
         }
         Address secure = new Address(" example.org/tensorloc/ ");

@@ -78,7 +78,8 @@ public final class Phone {
         for (int row = 0; row < file.scans.size(); row++) {
             sinceBoot += 3;
             List<Sighting> cache = new ArrayList<>();
-            file.scans.get(row).forEach((bssid, dbm) -> cache.add(new Sighting(bssid, "net", dbm.intValue(), sinceBoot)));
+            file.scans.get(row).forEach(
+                    (bssid, dbm) -> cache.add(new Sighting(bssid, "net", dbm.intValue(), sinceBoot)));
             collector.offer(sieve.sweep(cache, sinceBoot), file.times.get(row));
         }
     }
@@ -107,7 +108,8 @@ public final class Phone {
     }
 
     private static String pixel(Plan plan, Place place) throws IOException {
-        double[] pixel = plan.toPixels.apply(place.x, place.y), back = plan.toPixels.inverse().apply(pixel[0], pixel[1]);
+        double[] pixel = plan.toPixels.apply(place.x, place.y);
+        double[] back = plan.toPixels.inverse().apply(pixel[0], pixel[1]);
         assert Math.hypot(back[0] - place.x, back[1] - place.y) < 1e-6;
         return plan.image == null ? "blank" : pixel[0] + " " + pixel[1] + " " + Disk.read(plan.image).length;
     }

@@ -1,0 +1,51 @@
+"""Writing the graph, with the names that an app needs as metadata."""
+
+import json
+import logging
+import warnings
+
+import onnx
+import torch
+
+from tensorloc.onnx.graph import INPUTS, OUTPUTS, Graph
+from tensorloc.runtime.fix import STATUSES
+from tensorloc.runtime.model import Model
+
+VERSION = 1
+OPSET = 18
+
+
+def to_onnx(model: Model) -> bytes:
+    """An ONNX file that locates one scan. docs/android.md describes its inputs and outputs."""
+    graph = Graph(model).eval().requires_grad_(False)
+    exported = _exported(graph, len(model.aps))
+    # The exporter notes each node's source line, with this machine's paths.
+    for part in (exported.graph, *exported.graph.node, *exported.graph.value_info):
+        part.ClearField("metadata_props")
+    metadata = {
+        "version": VERSION,
+        "aps": model.aps,
+        "floors": [key._asdict() for key in model.floors],
+        "statuses": STATUSES,
+        "origin": graph.origin.tolist(),
+        "to_degrees": model.geo and model.geo.to_degrees,
+    }
+    onnx.helper.set_model_props(exported, {key: json.dumps(value) for key, value in metadata.items()})
+    return exported.SerializeToString()
+
+
+def _exported(graph: Graph, aps: int) -> onnx.ModelProto:
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it warns that torchvision is absent
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            graph,
+            (torch.full((aps,), -60.0), torch.full((3,), -80.0)),
+            input_names=INPUTS,
+            output_names=OUTPUTS,
+            dynamic_shapes=(None, {0: "others"}),
+            opset_version=OPSET,
+            dynamo=True,
+            verbose=False,
+        )
+    assert program is not None
+    return program.model_proto

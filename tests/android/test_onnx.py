@@ -1,0 +1,54 @@
+"""The exported graph gives NumPy's answers under ONNX Runtime."""
+
+import json
+import sys
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+
+from tensorloc.cli import main
+from tensorloc.localizer.network import Localizer
+from tensorloc.runtime.fix import STATUSES
+
+
+@pytest.fixture(scope="module")
+def exported(awkward_model, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("onnx")
+    awkward_model.save(folder / "site.tloc")
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as stop:
+        patch.chdir(folder)
+        patch.setattr(sys, "argv", ["tensorloc", "export", "site.tloc", "--onnx", "site.onnx"])
+        sys.exit(main())
+    assert not stop.value.code
+    return folder / "site.onnx"
+
+
+def test_it_matches_the_runtime(exported, awkward_model, vectors, expected, assert_same_fixes):
+    session = onnxruntime.InferenceSession(exported)
+    about = {key: json.loads(text) for key, text in session.get_modelmeta().custom_metadata_map.items()}
+    answers = []
+    for scan in vectors:
+        dbm = np.array([scan.get(ap, 0) for ap in about["aps"]], np.float32)
+        others = np.array([value for ap, value in scan.items() if ap not in about["aps"]], np.float32)
+        answers.append(session.run(None, {"dbm": dbm, "other_dbm": others}))
+    status, floor, xy, offset, radius = (np.array(column).squeeze() for column in zip(*answers, strict=True))
+
+    assert_same_fixes(expected, status, floor, xy, radius)
+    np.testing.assert_array_equal(np.add(about["origin"], offset), xy)
+    assert about["statuses"] == list(STATUSES)
+    assert about["floors"] == [key._asdict() for key in awkward_model.floors]
+    np.testing.assert_array_equal(about["to_degrees"], awkward_model.geo.to_degrees)
+
+
+def test_it_is_standard_onnx_and_names_no_source_file(exported):
+    onnx.checker.check_model(exported, full_check=True)
+    assert {node.domain for node in onnx.load(exported).graph.node} == {""}
+    assert b".py" not in exported.read_bytes()
+
+
+def test_thawing_undoes_freezing(model):
+    again = Localizer.thawed(model.network).frozen()
+    for before, after in zip(model.network.weights(), again.weights(), strict=True):
+        np.testing.assert_allclose(after, before, atol=1e-5)
