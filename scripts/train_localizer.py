@@ -12,6 +12,7 @@ import torch
 
 from tensorloc import localizer as package
 from tensorloc.localizer.compression import SheetEncoder, link
+from tensorloc.localizer.disturbance import disturb
 from tensorloc.localizer.learning import learn
 from tensorloc.localizer.lessons import Lessons, lessons_from
 from tensorloc.localizer.network import Localizer
@@ -21,60 +22,70 @@ from tensorloc.radiomap.kriging import Kriging
 from tensorloc.radiomap.layout import lay_out
 from tensorloc.radiomap.points import FloorPoints
 from tensorloc.runtime.model import Model
-from tensorloc.survey.simulator import Phone, simulate_building
+from tensorloc.survey.simulator import Building, Phone, simulate_building
 from tensorloc.survey.survey import Survey
 from tensorloc.tensor.threads import one_thread
 
 BUILDINGS = 300
-SCANS_EACH = 100
+SCANS_EACH = 200
 STEPS = 12000
 
 
-def lessons_in_building(seed: int) -> Iterator[Lessons]:
-    rng = np.random.default_rng(seed)
+def between(low: float, high: float, rng: np.random.Generator) -> float:
+    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
-    def between(low: float, high: float) -> float:
-        return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
-    def any_phone() -> Phone:
-        return Phone(rng.uniform(1.5, 5), rng.uniform(0, 5), rng.uniform(-97, -85), between(0.02, 0.35))
+def any_phone(rng: np.random.Generator) -> Phone:
+    return Phone(rng.uniform(1.5, 5), rng.uniform(0, 5), rng.uniform(-97, -85), between(0.02, 0.35, rng))
 
-    length, floors = between(12, 130), int(rng.choice([1, 1, 2, 3, 4]))
+
+def any_building(seed: int, rng: np.random.Generator) -> Building:
+    length, floors = between(12, 130, rng), int(rng.choice([1, 1, 2, 3, 4]))
     size = (length, length * rng.uniform(0.25, 0.7))
-    building = simulate_building(size, floors, int(between(12, 160) / floors**0.5), seed)
+    building = simulate_building(size, floors, int(between(12, 220, rng) / floors**0.5), seed)
     # Real sites also hear many faint APs from next door.
     faint = (rng.random(len(building.aps)) < rng.uniform(0, 0.8)) * rng.uniform(5, 25, len(building.aps))
-    building = replace(building, ap_dbm=building.ap_dbm - faint)
-    phone = any_phone()
-    spacing = min(max(length / 25, between(1, 5)), size[1] / 2)
-    places = building.grid_places(spacing)
-    if rng.random() < 0.5:
-        places = building.random_places(len(places), seed)
-    survey = building.survey_at(places, int(rng.choice([1, 1, 2, 5])), phone, seed)
+    return replace(building, ap_dbm=building.ap_dbm - faint)
 
-    number, sheets = {name: radio for radio, name in enumerate(building.aps)}, []
+
+def by_a_crowd(survey: Survey, rng: np.random.Generator) -> Survey:
+    """Each scan from another phone, some of them deaf to one band."""
+    scans = disturb(survey.scans, rng, spared=0)
+    deaf = (rng.random(len(scans)) < 0.3)[scans.row] & (scans.ap % 5 < 2)
+    scans = replace(scans, dbm=(scans.dbm + rng.normal(0, 3, len(scans))[scans.row]).clip(-104, -1))
+    return replace(survey, scans=scans.keep_readings(~deaf))
+
+
+def kriged_model(survey: Survey, step: float) -> Model:
+    number, sheets = {name: radio for radio, name in enumerate(survey.scans.aps)}, []
     for plot in lay_out(survey):
         points = FloorPoints.of(survey.scans.take(plot.rows), survey.xy[plot.rows])
         kriging, cells = Kriging.fit(points), plot.grid.centres()[plot.support > 0]
         dbm = when_heard(kriging.predict(points, cells), kriging, points, cells)
-        radios = np.array([number[name] for name in points.aps])
-        sheets.append(SheetEncoder(plot, radios, dbm).encode(between(2, 8)))
-    radio_of_ap = np.arange(len(number))
-    model = Model(
-        building.aps,
-        radio_of_ap,
-        building.floors,
-        link(sheets, len(number)),
-        Localizer().frozen(),
-        np.zeros(0),
-    )
+        sheets.append(SheetEncoder(plot, np.array([number[name] for name in points.aps]), dbm).encode(step))
+    radios, network = np.arange(len(number)), Localizer().frozen()
+    return Model(survey.scans.aps, radios, survey.floors, link(sheets, len(number)), network, np.zeros(0))
 
-    xy, floor = building.random_places(SCANS_EACH, seed + 1), rng.integers(floors, size=SCANS_EACH)
+
+def lessons_in_building(seed: int) -> Iterator[Lessons]:
+    rng = np.random.default_rng(seed)
+    building, phone, crowd = any_building(seed, rng), any_phone(rng), rng.random() < 0.3
+    length, depth = building.size
+    places = building.grid_places(min(max(length / 22, between(1, 7, rng)), depth / 2))
+    if crowd or rng.random() < 0.4:
+        places = building.random_places(len(places), seed)
+    survey = building.survey_at(places, 1 if crowd else int(rng.choice([1, 2, 5])), phone, seed)
+    model = kriged_model(by_a_crowd(survey, rng) if crowd else survey, between(2, 8, rng))
+
     if rng.random() < 0.7:  # another phone, on a day when each AP is a little louder or fainter
         drift = rng.laplace(0, rng.uniform(0.3, 2), len(building.aps))
-        building, phone = replace(building, ap_dbm=building.ap_dbm + drift), any_phone()
+        building, phone = replace(building, ap_dbm=building.ap_dbm + drift), any_phone(rng)
+    xy, floor = (
+        building.random_places(SCANS_EACH, seed + 1),
+        rng.integers(len(building.floors), size=SCANS_EACH),
+    )
     later = Survey.of(building.scan(xy, floor, phone, seed + 1), xy, floor, building.floors)
-    return lessons_from(model, disturbed(later, rng))
+    return lessons_from(model, by_a_crowd(later, rng) if crowd else disturbed(later, rng))
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from tensorloc.evaluation.metrics import accuracy
 from tensorloc.jobs import run_jobs
 from tensorloc.localizer.calibration import calibrate
-from tensorloc.localizer.learning import learn
+from tensorloc.localizer.learning import adapt
 from tensorloc.localizer.lessons import Lessons
 from tensorloc.localizer.network import Localizer
 from tensorloc.localizer.rehearsal import Rehearsal
@@ -38,7 +38,7 @@ class Recipe:
     refine: bool = True  # False leaves the map at its first estimate, and generates no fingerprints
     measured_lessons: int = 6000
     generated_lessons: int = 1200
-    steps: int = 200  # with `rate`, for a small survey; see `_adapt_localizer`
+    steps: int = 200  # of the localizer's short run, which may earn a longer one
     rate: float = 2e-3
 
 
@@ -103,7 +103,10 @@ def train_with_evidence(
         rehearsal = replace(rehearsal, sheets=encoder.fold_sheets(step))
         progress("Compressing the map", 1, 1)
 
-        _adapt_localizer(localizer, model, rehearsal, generated, recipe, rng, progress)
+        measured = rehearsal.measured_lessons(model, recipe.measured_lessons, rng)
+        made_up = rehearsal.generated_lessons(model, generated, recipe.generated_lessons, rng)
+        lessons, points = Lessons.join([*measured, *made_up]), int(survey.point().max()) + 1
+        adapt(localizer, lessons, points, recipe.steps, recipe.rate, seed, progress)
         model = replace(model, network=localizer.frozen())
         model = replace(model, radius_weights=calibrate(model, rehearsal, rng))
         held_out = rehearsal.locate(model, rows)
@@ -145,30 +148,6 @@ def _generate_maps(
         generated.append(sheet)
         progress("Generating the map", len(generated), len(plots))
     return fold, generated
-
-
-def _adapt_localizer(
-    localizer: Localizer,
-    model: Model,
-    rehearsal: Rehearsal,
-    generated: Sequence[GeneratedSheet],
-    recipe: Recipe,
-    rng: np.random.Generator,
-    progress: Progress,
-) -> None:
-    """The more points a survey has, the further it may take the localizer from its starting weights."""
-    measured = rehearsal.measured_lessons(model, recipe.measured_lessons, rng)
-    made_up = rehearsal.generated_lessons(model, generated, recipe.generated_lessons, rng)
-    lessons = Lessons.join([*measured, *made_up])
-    trust = np.clip(rehearsal.survey.point().max() / 800, 1, 12)
-    learn(
-        localizer,
-        lessons,
-        round(recipe.steps * trust),
-        recipe.rate * trust**0.5,
-        int(rng.integers(2**31)),
-        progress,
-    )
 
 
 def _summary(

@@ -76,7 +76,7 @@ def test_coordinates_in_the_millions_cost_no_precision(survey, later):
 
 def test_a_floor_cut_into_sheets_has_no_seams(survey, later, monkeypatch):
     whole = quickly(survey).model
-    monkeypatch.setattr(layout, "SHEET_CELLS", 30)
+    monkeypatch.setattr(layout, "SHEET_CELLS", 16)
     cut = quickly(survey).model
     assert len(cut.sheets) > 2 * len(whole.sheets)
     assert len(cut.radio_map(0)[0]) == len(whole.radio_map(0)[0])

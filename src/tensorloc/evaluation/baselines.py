@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import sparse
+from sklearn import config_context
 from sklearn.neighbors import NearestNeighbors
 
 from tensorloc.runtime.fix import Fixes
@@ -12,7 +13,8 @@ from tensorloc.survey.survey import Survey
 def weighted_knn(survey: Survey, scans: Scans, k: int = 5) -> Fixes:
     """The mean place of the `k` nearest survey scans in dBm, by inverse distance. It gives no radius."""
     known, asked = _above_not_heard(survey.scans, survey.scans.aps), _above_not_heard(scans, survey.scans.aps)
-    distance, nearest = NearestNeighbors(n_neighbors=min(k, len(survey))).fit(known).kneighbors(asked)
+    with config_context(working_memory=64):  # megabytes; the default takes gigabytes on a large survey
+        distance, nearest = NearestNeighbors(n_neighbors=min(k, len(survey))).fit(known).kneighbors(asked)
     weight = 1 / np.maximum(distance, 1e-9)
     xy = np.einsum("sk,skd->sd", weight, survey.xy[nearest]) / weight.sum(axis=1, keepdims=True)
     floors = survey.floor[nearest]

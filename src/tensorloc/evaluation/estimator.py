@@ -1,7 +1,6 @@
 """tensorloc as a scikit-learn estimator."""
 
 import warnings
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -96,11 +95,6 @@ class FingerprintLocator(MultiOutputMixin, RegressorMixin, BaseEstimator):
         check_consistent_length(X, y)
         errors = np.linalg.norm(self._places(self.locate(X)) - Targets.of(y).metres(self.model_.geo), axis=1)
         return -float(np.average(errors, weights=sample_weight))
-
-    def __getstate__(self) -> dict[str, Any]:
-        # A fresh copy of the model has none of the caches that locating builds, which cannot be pickled.
-        state = dict(super().__getstate__())
-        return state | {"model_": replace(self.model_)} if "model_" in state else state
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -1,5 +1,7 @@
 """Training the localizer."""
 
+from copy import deepcopy
+
 import torch
 from torch import Tensor
 
@@ -10,6 +12,10 @@ from tensorloc.progress import Progress, silent
 BATCH = 32
 BLUR = 0.8  # cells around the true place that count as right
 DISTANCE_WEIGHT = 0.6
+EXAM_SHARE = 0.2
+CLEAR_GAIN = 0.22  # in the loss
+FEW_POINTS, MANY_POINTS = 30, 1800
+MOST_TRUST = 12
 
 
 def loss(logits: Tensor, lessons: Lessons) -> Tensor:
@@ -21,6 +27,41 @@ def loss(logits: Tensor, lessons: Lessons) -> Tensor:
     surprise = -(torch.softmax(closeness, dim=1) * log_posterior.clamp(min=-30)).sum(dim=1)
     error = (log_posterior.clamp(min=-30).exp()[:, None] @ lessons.offset).norm(dim=(1, 2))
     return (surprise * shortlisted + DISTANCE_WEIGHT * torch.log1p(error / 3)).mean()
+
+
+def adapt(
+    localizer: Localizer,
+    lessons: Lessons,
+    points: int,
+    steps: int,
+    rate: float,
+    seed: int,
+    progress: Progress,
+) -> None:
+    """Take the localizer from its starting weights only as far as the site gives reason to.
+
+    One survey shows one day and few phones, and fitting it closely costs accuracy on the next. So a short
+    run is judged on lessons kept aside: a small gain is kept in part, and a clear one earns a longer run,
+    as does a survey of very many points.
+    """
+    order = torch.randperm(len(lessons.pairs), generator=torch.Generator().manual_seed(seed))
+    exam, rest = map(lessons.take, order.tensor_split([max(1, int(EXAM_SHARE * len(order)))]))
+    tried = deepcopy(localizer)
+    learn(tried, rest, steps, rate, seed, progress)
+    gain = max(0.0, _examine(localizer, exam) - _examine(tried, exam))
+    gain *= points / (points + FEW_POINTS)  # a few points can be learned by heart
+    trust = min((gain / CLEAR_GAIN) ** 2 + (points / MANY_POINTS) ** 3, MOST_TRUST)
+    if trust > 1:
+        learn(localizer, lessons, round(steps * trust), rate * trust**0.5, seed, progress)
+        return
+    with torch.no_grad():
+        for weights, learned in zip(localizer.parameters(), tried.parameters(), strict=True):
+            weights.lerp_(learned, trust)
+
+
+@torch.no_grad()
+def _examine(localizer: Localizer, exam: Lessons) -> float:
+    return float(loss(localizer(exam.pairs.float(), exam.log_prior), exam))
 
 
 def learn(

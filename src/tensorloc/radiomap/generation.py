@@ -13,7 +13,7 @@ from tensorloc.runtime.scans import NOT_HEARD, Scans
 from tensorloc.survey.survey import Survey
 from tensorloc.tensor.threads import one_thread
 
-MISSES_FORGIVEN = 0.6
+MISSES_FORGIVEN = 0.5
 RAREST = 0.15
 
 

@@ -16,6 +16,7 @@ from tensorloc.survey.survey import Survey
 CELL_PER_ERROR = 0.36
 SMALLEST_CELL = 0.5
 LARGEST_REACH = 15.0  # metres: further from every survey point, a map would be a guess
+OVERHANG = 1.0  # metres that people commonly stand outside the outline of a survey
 SHEET_CELLS = 144  # a side
 SAME_POINT = 0.25  # metres
 
@@ -90,6 +91,15 @@ def _support(places: KDTree, grid: Grid, reach: float) -> np.ndarray:
     """It saturates, so that a densely surveyed spot draws no more fixes than a well surveyed one."""
     distance = places.query(grid.centres(), 8, distance_upper_bound=2 * reach)[0]
     density = np.exp(-0.5 * (distance / (0.45 * reach)) ** 2).sum(axis=2)
-    log_prior = np.log(1 - np.exp(-density) + 1e-9)
+    outside = _outside(places.data, grid)
+    log_prior = np.log(1 - np.exp(-density) + 1e-9) - 0.5 * (outside / OVERHANG) ** 2
     support = np.round(FULL_SUPPORT + 3 * log_prior).clip(1, FULL_SUPPORT)
-    return np.where(distance[..., 0] < reach, support, 0).astype(np.uint8)
+    on_map = (distance[..., 0] < reach) & (outside < max(3 * OVERHANG, grid.cell))
+    return np.where(on_map, support, 0).astype(np.uint8)
+
+
+def _outside(places: np.ndarray, grid: Grid) -> np.ndarray:
+    """How far each cell lies outside the convex outline of the places, taken as a polygon of 16 sides."""
+    angles = np.linspace(0, 2 * np.pi, 16, endpoint=False)
+    normals = np.array([np.cos(angles), np.sin(angles)])
+    return (grid.centres() @ normals - (places @ normals).max(axis=0)).max(axis=2).clip(0)

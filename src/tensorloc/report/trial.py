@@ -6,12 +6,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-from sklearn import config_context
 
 from tensorloc.evaluation.baselines import weighted_knn
 from tensorloc.evaluation.metrics import Accuracy, accuracy, errors, true_floors
 from tensorloc.runtime.fix import Fixes
-from tensorloc.runtime.scans import Scans
 from tensorloc.survey.survey import Survey
 
 if TYPE_CHECKING:
@@ -32,13 +30,13 @@ class Trial:
         for fold in np.unique(training.fold[rows]):
             at, rest = np.flatnonzero(training.fold[rows] == fold), training.fold != fold
             if rest.any():
-                part = _peer(survey.take(rest), survey.scans.take(rows[at]))
+                part = weighted_knn(survey.take(rest), survey.scans.take(rows[at]))
                 peer.status[at], peer.xy[at], peer.floor[at] = part.status, part.xy, part.floor
         return cls(survey.take(rows), training.held_out, peer)
 
     @classmethod
     def on_test(cls, training: "Training", test: Survey) -> "Trial":
-        return cls(test, training.model.locate_many(test.scans), _peer(training.survey, test.scans))
+        return cls(test, training.model.locate_many(test.scans), weighted_knn(training.survey, test.scans))
 
     @cached_property
     def result(self) -> Accuracy:
@@ -63,11 +61,6 @@ class Trial:
         known = (self.true_floor >= 0) & (self.fixes.floor >= 0)
         np.add.at(counts, (self.true_floor[known], self.fixes.floor[known]), 1)
         return counts
-
-
-def _peer(survey: Survey, scans: Scans) -> Fixes:
-    with config_context(working_memory=64):  # megabytes; the default takes gigabytes on a large survey
-        return weighted_knn(survey, scans)
 
 
 def folds_split_walks(training: "Training") -> bool:

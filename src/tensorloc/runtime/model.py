@@ -130,6 +130,12 @@ class Model:
         weights = self.radius_weights
         return np.exp(weights[0] + features @ weights[2:]) * spread ** weights[1]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Between processes a model travels as its file, without its caches."""
+        from tensorloc.runtime.modelfile import unpack
+
+        return unpack, (self.to_bytes(),)
+
     def __repr__(self) -> str:
         return f"<Model of {len(self.floors)} floors and {len(self.aps)} APs>"
 

@@ -15,8 +15,7 @@ from tensorloc.server.floors import HAS_PLAN, HAS_SCANS, floors_named, floors_of
 from tensorloc.server.frames import release_unused_frame, survey_in_frame
 from tensorloc.server.keyring import Holder
 from tensorloc.server.tables import Coverage, Floor, Site, Upload
-from tensorloc.survey.reading import _heard_aps_only as heard_aps_only
-from tensorloc.survey.reading import _joined as joined
+from tensorloc.survey.reading import heard_aps_only, joined
 from tensorloc.survey.reading.limits import within_limit
 from tensorloc.survey.survey import Survey
 

@@ -27,7 +27,7 @@ def _columns(fixes: Fixes, spell: Callable[[str], str] = str) -> dict[str, list]
     return known | {"status": np.array(STATUSES, object)[fixes.status].tolist()}
 
 
-def _records(fixes: Fixes) -> list[dict[str, Any]]:
+def records(fixes: Fixes) -> list[dict[str, Any]]:
     columns = _columns(fixes)
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
@@ -40,13 +40,13 @@ def fixes_csv(fixes: Fixes) -> str:
 
 
 def fixes_json(fixes: Fixes) -> str:
-    return json.dumps(_records(fixes), ensure_ascii=False) + "\n"
+    return json.dumps(records(fixes), ensure_ascii=False) + "\n"
 
 
 def fixes_geojson(fixes: Fixes) -> str:
     """A feature a fix, in order. A refused scan's has no geometry."""
     features = []
-    for fix in _records(fixes):
+    for fix in records(fixes):
         point = [fix.pop("longitude"), fix.pop("latitude")]
         geometry = None if point[0] is None else {"type": "Point", "coordinates": point}
         features.append({"type": "Feature", "geometry": geometry, "properties": fix})

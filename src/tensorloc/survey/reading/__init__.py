@@ -43,7 +43,7 @@ def read_survey(source: Any, *, geo: GeoTransform | None = None, **options: Unpa
     file = np.repeat(np.arange(len(recordings)), [len(recording.line) for recording in recordings])
     line = np.concatenate([recording.line for recording in recordings])
     names = tuple(recording.name for recording in recordings)
-    survey = Survey(_joined([each.scans for each in recordings]), xy, floor, floors, file, line, names, geo)
+    survey = Survey(joined([each.scans for each in recordings]), xy, floor, floors, file, line, names, geo)
 
     if (far := np.isnan(xy[:, 0])).any():
         job.warnings.append(
@@ -53,7 +53,7 @@ def read_survey(source: Any, *, geo: GeoTransform | None = None, **options: Unpa
         survey = survey.take(~far)
         used, floor = np.unique(survey.floor, return_inverse=True)
         survey = replace(survey, floor=floor, floors=tuple(floors[index] for index in used))
-    scans = _heard_aps_only(survey.scans)
+    scans = heard_aps_only(survey.scans)
     job.leave_out(len(survey.scans.aps) - len(scans.aps), "AP", "that no scan heard")
     return replace(survey, scans=scans, notes=job.sentences())
 
@@ -72,7 +72,7 @@ def read_scans(
     in the input, and `note` of everything that was left out.
     """
     job = Job(False, _checked(options), frozenset(aps))
-    scans = _joined([recording.scans for recording in _recordings(source, job)])
+    scans = joined([recording.scans for recording in _recordings(source, job)])
     for sentence in job.warnings:
         warn(sentence)
     for sentence in job.sentences():
@@ -111,7 +111,7 @@ def _recordings(source: Any, job: Job) -> list[Recording]:
     return recordings
 
 
-def _joined(parts: Sequence[Scans]) -> Scans:
+def joined(parts: Sequence[Scans]) -> Scans:
     """One after another. Each part's APs are sorted, so each scan's readings stay in order."""
     if len(parts) == 1:
         return parts[0]
@@ -128,6 +128,6 @@ def _joined(parts: Sequence[Scans]) -> Scans:
     return Scans(tuple(aps), starts, ap, np.concatenate([part.dbm for part in parts]), time)
 
 
-def _heard_aps_only(scans: Scans) -> Scans:
+def heard_aps_only(scans: Scans) -> Scans:
     aps, ap = Coded(list(scans.aps), scans.ap).pruned()
     return replace(scans, aps=tuple(aps), ap=ap)
