@@ -4,7 +4,8 @@ set -eu
 
 jars=${ANDROID_JARS:-/usr/local/share/tensorloc-android}
 packages="default-jdk-headless make aapt android-framework-res zipalign apksigner dexdump"
-packages="$packages libandroid-json-java" # the platform jar has only stubs, so tests use this org.json
+# For the tests: the platform jar has only stubs, so they take Android's org.json and rewrite the rest with ASM.
+packages="$packages libandroid-json-java libasm-java"
 
 missing=
 for package in $packages; do

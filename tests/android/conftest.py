@@ -16,6 +16,7 @@ from tensorloc.runtime.scans import Scans
 ANDROID = Path(__file__).parents[2] / "android"
 PLATFORM = Path(os.environ.get("ANDROID_JARS", "/usr/local/share/tensorloc-android")) / "android.jar"
 ANDROIDS_JSON = Path("/usr/share/java/com.android.json.jar")
+ASM = Path("/usr/share/java/asm-all.jar")
 QUICK = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 
 
@@ -65,6 +66,15 @@ def build(tmp_path_factory):
     folder = tmp_path_factory.mktemp("build")
     run("make", "-C", ANDROID, "apk", f"BUILD={folder}", f"KEYSTORE={folder}/key", "ANDROID_HOME=")
     return folder
+
+
+@pytest.fixture(scope="session")
+def screens(build, library, tmp_path_factory):
+    """The classes that went into the APK, with a fake of Android under them."""
+    require(ANDROIDS_JSON, ASM)
+    sources = Path(__file__).parent.glob("java/org/tensorloc/app/*.java")
+    class_path = [build / "classes", library.class_path, ANDROIDS_JSON, ASM, PLATFORM]
+    return Jvm(tmp_path_factory.mktemp("screens"), sources, class_path)
 
 
 @pytest.fixture(scope="session")

@@ -149,3 +149,13 @@ def test_download_and_then_work_offline(phone, site, relay, model, model_path, l
     pixel, fix = phone(("pixel", "", "1", 4, 3), ("locate", scan_file([later.scans[0]])))
     assert pixel == f"18.0 42.0 {len(image.getvalue())}"
     assert fix.startswith(f"x {model.locate(later.scans[0]).x:.1f} m") and not relay.paths
+
+
+def test_the_screens_on_a_fake_phone(screens, server, site, model, model_path, later, scan_file, tmp_path):
+    site.send_model(model_path.read_bytes()).raise_for_status()
+    strings = Path(__file__).parents[2] / "android/app/res/values/strings.xml"
+    scans = scan_file([later.scans[0]] * 50)
+    shown = screens("org.tensorloc.app.HollowLoader", tmp_path, strings, scans, server.url, token(site))
+    fix = model.locate(later.scans[0])
+    assert shown.startswith(f"x {fix.x:.1f} m, y {fix.y:.1f} m on floor {fix.floor}")
+    assert site.get()["scans"] == 6

@@ -1,0 +1,140 @@
+package org.tensorloc.app;
+
+import android.content.BroadcastReceiver;
+import android.content.Context;
+import android.content.DialogInterface;
+import android.content.Intent;
+import android.net.wifi.ScanResult;
+import android.net.wifi.WifiManager;
+import android.text.Editable;
+import android.view.View;
+import android.widget.EditText;
+import java.io.File;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import sun.reflect.ReflectionFactory;
+
+/** As much of a phone as the screens need, by Android's documented rules, with a clock that tests wind on. */
+public final class FakeAndroid {
+    static File files;
+    static boolean permitted, locationOn, throttling;
+    static Supplier<Map<String, Double>> air;
+    static final Map<Integer, String> strings = new HashMap<>();
+    static final Map<Object, String> texts = new HashMap<>();
+    static final Map<Integer, View> views = new HashMap<>();
+    static final List<Double> scansStarted = new ArrayList<>();
+    static final List<Object> fields = new ArrayList<>();
+    /** Of the latest dialog or toast. */
+    static String message;
+    static DialogInterface.OnClickListener answer;
+    static BroadcastReceiver receiver;
+    static int discsDrawn;
+
+    private static final Map<Runnable, Double> due = new ConcurrentHashMap<>();
+    private static final Map<String, ScanResult> cache = new HashMap<>();
+    private static double now = 1000;
+
+    /** Every method of the platform ends up here. {@code type} is what it returns. */
+    public static Object call(String method, Object self, Object[] given, String type) throws Exception {
+        record(method, self, given);
+        return switch (method) {
+            case "getFilesDir" -> files;
+            case "getApplicationContext" -> self;
+            case "getSystemService" -> blank(WifiManager.class);
+            case "checkSelfPermission" -> permitted ? 0 : -1;
+            case "getInt" -> locationOn ? 3 : 0;
+            case "isWifiEnabled", "getBooleanExtra" -> true;
+            case "startScan" -> startScan();
+            case "getScanResults" -> locationOn ? List.copyOf(cache.values()) : List.of();
+            case "elapsedRealtimeNanos" -> (long) (now * 1e9);
+            case "findViewById" -> views.computeIfAbsent((int) given[0], id -> view(id, (Context) self));
+            case "getText" -> editable(texts.getOrDefault(self, ""));
+            case "getString" -> strings.get(given[0]).formatted(given.length > 1 ? (Object[]) given[1] : given);
+            default -> nothing(type);
+        };
+    }
+
+    /** Runs what falls due in the next seconds. */
+    static void pass(double seconds) {
+        double end = now + seconds;
+        while (!due.isEmpty() && Collections.min(due.values()) <= end) {
+            Runnable next = Collections.min(due.entrySet(), Map.Entry.comparingByValue()).getKey();
+            now = due.remove(next);
+            next.run();
+        }
+        now = end;
+    }
+
+    private static void record(String method, Object self, Object[] given) {
+        switch (method) {
+            case "setContentView" -> views.clear();
+            case "setText" -> texts.put(self, given[0] instanceof Integer ? strings.get(given[0]) : "" + given[0]);
+            case "addView" -> fields.add(given[0]);
+            case "setMessage" -> message = given[0].toString();
+            case "makeText" -> message = given[1].toString();
+            case "setPositiveButton", "setItems" -> answer = (DialogInterface.OnClickListener) given[1];
+            case "registerReceiver" -> receiver = (BroadcastReceiver) given[0];
+            case "unregisterReceiver" -> receiver = null;
+            case "post" -> due.put((Runnable) given[0], now);
+            case "postDelayed" -> due.put((Runnable) given[0], now + (long) given[1] / 1000.0);
+            case "removeCallbacks" -> due.remove(given[0]);
+            case "drawCircle" -> discsDrawn++;
+            default -> {}
+        }
+    }
+
+    private static boolean startScan() {
+        if (throttling && scansStarted.stream().filter(started -> started > now - 120).count() >= 4) {
+            return false;
+        }
+        scansStarted.add(now);
+        due.put(new Runnable() {
+            @Override
+            public void run() {
+                air.get().forEach((bssid, dbm) -> {
+                    ScanResult result = blank(ScanResult.class);
+                    result.BSSID = bssid;
+                    result.level = dbm.intValue();
+                    result.timestamp = (long) ((now - 1) * 1e6);
+                    cache.put(bssid, result);
+                });
+                if (receiver != null) {
+                    receiver.onReceive(null, new Intent());
+                }
+            }
+        }, now + 3);
+        return true;
+    }
+
+    private static View view(int id, Context screen) {
+        return id == R.id.plan ? new PlanView(screen, null) : new EditText(screen);
+    }
+
+    private static Object editable(String text) {
+        Class<?>[] kinds = {Editable.class};
+        return Proxy.newProxyInstance(Editable.class.getClassLoader(), kinds, (self, method, given) -> text);
+    }
+
+    private static Object nothing(String type) throws ClassNotFoundException {
+        if (type.matches("android.*(Builder|Toast|Resources|DisplayMetrics|Intent)")) {
+            return blank(Class.forName(type));
+        }
+        return type.equals("boolean") ? (Object) false : type.matches("int|long|float") ? 0 : null;
+    }
+
+    /** An instance of a class whose constructors are hidden. */
+    private static <T> T blank(Class<T> type) {
+        try {
+            var factory = ReflectionFactory.getReflectionFactory();
+            return type.cast(factory.newConstructorForSerialization(type, Object.class.getConstructor()).newInstance());
+        } catch (ReflectiveOperationException error) {
+            throw new AssertionError(error);
+        }
+    }
+}
