@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -45,12 +46,12 @@ def hall(tenths):
     yield "test", building.survey_at(building.random_places(100 * tenths, 99), seed=99)
 
 
-def write(parts, folder):
+def write(site, tenths, folder):
     """As long tables, a row a reading."""
     with (folder / "survey.csv").open("w") as survey, (folder / "test.csv").open("w") as test:
         for file in (survey, test):
             file.write("scan,x,y,building,floor,bssid,rss\n")
-        for number, (part, scans) in enumerate(parts):
+        for number, (part, scans) in enumerate(site(tenths)):
             for row, ((x, y), floor) in enumerate(zip(scans.xy, scans.floor, strict=True)):
                 key = scans.floors[floor]
                 place = f"{number}-{row},{x:.2f},{y:.2f},{key.building or 'A'},{key.floor}"
@@ -67,17 +68,28 @@ def cost(*command):
 
 
 def measure(site, tenths, folder):
-    write(site(tenths), folder)
+    apart(write, site, tenths, folder)
     survey, test, path = folder / "survey.csv", folder / "test.csv", folder / "model.tloc"
     read = cost(sys.executable, "-c", "import sys, tensorloc; tensorloc.read_survey(sys.argv[1])", survey)
     train, locate = cost(PROGRAM, "train", survey, "-o", path), cost(PROGRAM, "locate", path, test)
+    size, *figures = apart(try_model, path, test)
+    return " | ".join([size, read, train, locate, *figures])
+
+
+def apart(function, *arguments):
+    """In another process, since a command's peak memory counts that of the process that started it."""
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def try_model(path, test):
     model, truth = tensorloc.load(path), tensorloc.read_survey(test)
     scans = [truth.scans[row * len(truth) // 100] for row in range(100)]
     error = np.nanmean(np.linalg.norm(model.locate_many(truth.scans).xy - truth.xy, axis=1))
     ((seconds, _),) = race(lambda: [model.locate(scan) for scan in scans])
     size = f"{model.summary['scans']:,} scans, {len(model.aps):,} APs, {len(model.floors)} floors"
     fix, kilobytes = f"{seconds * 1e4:.0f} µs", f"{path.stat().st_size / 1000:.0f} KB"
-    return " | ".join([size, read, train, locate, fix, kilobytes, f"{error:.2f} m"])
+    return size, fix, kilobytes, f"{error:.2f} m"
 
 
 if __name__ == "__main__":

@@ -61,6 +61,11 @@ class Region:
         scale *= scale
         likeness /= scale
         best = likeness.argpartition(-SHORTLIST, axis=1)[:, -SHORTLIST:]
+        # Of equally like cells the first are taken, as on every other platform.
+        reach = likeness >= likeness[np.arange(scans), best[:, 0], None]
+        if np.count_nonzero(reach) > best.size:
+            tied = reach.sum(axis=1) > SHORTLIST
+            best[tied] = np.argsort(-likeness[tied], kind="stable")[:, :SHORTLIST]
         return best, self.levels.take((rows * cells)[:, :, None] + best[:, None, :])
 
 

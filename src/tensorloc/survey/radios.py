@@ -14,11 +14,11 @@ RUN = 50  # consecutive scans that a sample keeps together
 FEWEST_SHARED = 8
 FEWEST_SHARED_BY_SIBLINGS = 3
 FEWEST_SHARED_LOOSELY = 20
-SHARE_HEARD_TOGETHER = 0.4
+SHARE_HEARD_TOGETHER = 0.6
 LARGEST_OFFSET = 1.5  # dB
 LARGEST_SCATTER = 7.0  # dB
 LARGEST_PATTERN = 1.5  # dB
-CLOSE, LOOSE = 0.12, 0.35  # the variance of a difference, as a share of the readings'
+CLOSE, LOOSE = 0.06, 0.35  # the variance of a difference, as a share of the readings'
 FEWEST_LOOSE_PARTNERS = 3
 
 
