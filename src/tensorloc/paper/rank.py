@@ -52,7 +52,7 @@ def kriged_floor(survey: Survey, building: str | None, floor: str | None) -> tup
     survey = survey.take(survey.floor == chosen)
     if not len(survey.scans.dbm):
         raise InputError(f"nothing was heard on {survey.floors[chosen]}")
-    plot = max(lay_out(survey), key=lambda plot: plot.own.sum())
+    plot = max(lay_out(survey), key=lambda plot: len(plot.rows))
     points = FloorPoints.of(survey.scans.take(plot.rows), survey.xy[plot.rows], plot.grid.cell / 2)
     dbm = first_estimate(points, plot.grid, plot.support > 0, Kriging.fit(points)).dbm
     return dbm, f": {survey.floors[chosen]}, kriged onto {plot.grid.cell:g} m cells, which smooths it"

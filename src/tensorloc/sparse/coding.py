@@ -50,7 +50,7 @@ def check_settings(penalty: float, **counts: int) -> None:
 def objective(signals: Array, dictionary: Array, codes: Array, penalty: float) -> float:
     """`½‖T - D * A‖² + penalty ‖A‖₁`."""
     t, d = checked(signals=signals, dictionary=dictionary)
-    a = checked(codes=codes)[0].to(t)
+    a: Tensor = checked(codes=codes)[0].to(t)
     if t.shape != (len(d), *a.shape[1:]) or d.shape[1:] != a.shape[::2]:
         raise InputError(f"{shape_of(d)} times {shape_of(a)} does not give signals of {shape_of(t)}")
     misfit = (t - multiply(d, a)).square().sum(dtype=torch.float64)

@@ -65,10 +65,11 @@ def _cp_curve(tensor: np.ndarray, seed: int) -> EnergyCurve:
 
 def _greedy_weights(tensor: np.ndarray, seed: int) -> np.ndarray:
     """For a matrix these would be its singular values. Those of one joint fit would be arbitrary."""
-    weights, rest = [], tensor.copy()
+    weights: list[float] = []
+    rest = tensor.copy()
     while len(weights) < LARGEST_CP_RANK and np.linalg.norm(rest) > 1e-6 * np.linalg.norm(tensor):
         term = _cp(rest, 1, seed + len(weights))
-        weights.append(np.linalg.norm(term))
+        weights.append(float(np.linalg.norm(term)))
         rest -= term
     return np.array(weights)
 
