@@ -18,7 +18,7 @@ FEW_POINTS, MANY_POINTS = 30, 1800
 MOST_TRUST = 12
 
 
-def loss(logits: Tensor, lessons: Lessons) -> Tensor:
+def loss(logits: Tensor, lessons: Lessons, distance_weight: float = DISTANCE_WEIGHT) -> Tensor:
     """Cross-entropy against a blurred true place, plus a term for the error of the posterior mean."""
     log_posterior = torch.log_softmax(logits, dim=1)
     closeness = lessons.offset.square().sum(dim=2) / (-2 * BLUR**2) - 6 * lessons.wrong_floor
@@ -26,7 +26,7 @@ def loss(logits: Tensor, lessons: Lessons) -> Tensor:
     shortlisted = closeness.amax(dim=1) > -5
     surprise = -(torch.softmax(closeness, dim=1) * log_posterior.clamp(min=-30)).sum(dim=1)
     error = (log_posterior.clamp(min=-30).exp()[:, None] @ lessons.offset).norm(dim=(1, 2))
-    return (surprise * shortlisted + DISTANCE_WEIGHT * torch.log1p(error / 3)).mean()
+    return (surprise * shortlisted + distance_weight * torch.log1p(error / 3)).mean()
 
 
 def adapt(
@@ -52,7 +52,16 @@ def adapt(
     gain *= points / (points + FEW_POINTS)  # a few points can be learned by heart
     trust = min((gain / CLEAR_GAIN) ** 2 + (points / MANY_POINTS) ** 3, MOST_TRUST)
     if trust > 1:
-        learn(localizer, lessons, round(steps * trust), rate * trust**0.5, seed, progress)
+        # A long run can afford the noisier aim, the error itself.
+        learn(
+            localizer,
+            lessons,
+            round(steps * trust),
+            rate * trust**0.7,
+            seed,
+            progress,
+            DISTANCE_WEIGHT * trust,
+        )
         return
     with torch.no_grad():
         for weights, learned in zip(localizer.parameters(), tried.parameters(), strict=True):
@@ -65,7 +74,13 @@ def _examine(localizer: Localizer, exam: Lessons) -> float:
 
 
 def learn(
-    localizer: Localizer, lessons: Lessons, steps: int, rate: float, seed: int, progress: Progress = silent
+    localizer: Localizer,
+    lessons: Lessons,
+    steps: int,
+    rate: float,
+    seed: int,
+    progress: Progress = silent,
+    distance_weight: float = DISTANCE_WEIGHT,
 ) -> None:
     random = torch.Generator().manual_seed(seed)
     optimizer = torch.optim.Adam(localizer.parameters(), rate, fused=True)
@@ -74,7 +89,7 @@ def learn(
     for step in range(steps):
         batch = lessons.take(torch.randint(len(lessons.pairs), (BATCH,), generator=random))
         optimizer.zero_grad()
-        loss(localizer(batch.pairs.float(), batch.log_prior), batch).backward()
+        loss(localizer(batch.pairs.float(), batch.log_prior), batch, distance_weight).backward()
         torch.nn.utils.clip_grad_norm_(localizer.parameters(), 2.0)
         optimizer.step()
         schedule.step()
