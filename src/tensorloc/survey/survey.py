@@ -11,9 +11,10 @@ from tensorloc.runtime.scans import Scans
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """Scan `i` was taken at `xy[i]` metres on `floors[floor[i]]`, and stands on `line[i]` of `files[file[i]]`.
+    """Scan `i` was taken at `xy[i]` metres on `floors[floor[i]]`.
 
-    `geo` is set where the places were given in degrees. `notes` says, a sentence each, what was dropped and why.
+    It stands on `line[i]` of `files[file[i]]`. `geo` is set where the places were given in degrees.
+    `notes` says, a sentence each, what was dropped and why.
     """
 
     scans: Scans
