@@ -48,7 +48,7 @@ class Locator:
     def _located(self, scans: list[dict[str, float]]) -> list[dict[str, Any]]:
         if len(scans) > 1:
             return answers(self.model.locate_many(Scans.from_dicts(scans)))
-        fix = _FIELDS | vars(self.model.locate(scans[0]))
+        fix: dict[str, Any] = _FIELDS | vars(self.model.locate(scans[0]))
         return [fix | {name: round(fix[name], digits) for name, digits in _DIGITS.items() if fix[name]}]
 
     def _answer_all(self) -> None:
