@@ -106,7 +106,8 @@ def train_with_evidence(
         measured = rehearsal.measured_lessons(model, recipe.measured_lessons, rng)
         made_up = rehearsal.generated_lessons(model, generated, recipe.generated_lessons, rng)
         lessons, points = Lessons.join([*measured, *made_up]), int(survey.point().max()) + 1
-        adapt(localizer, lessons, points, recipe.steps, recipe.rate, seed, progress)
+        cells = sum(len(sheet.dbm) for sheet in generated)
+        adapt(localizer, lessons, points, cells, recipe.steps, recipe.rate, seed, progress)
         model = replace(model, network=localizer.frozen())
         model = replace(model, radius_weights=calibrate(model, rehearsal, rng))
         held_out = rehearsal.locate(model, rows)

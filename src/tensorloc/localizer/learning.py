@@ -15,6 +15,7 @@ DISTANCE_WEIGHT = 0.6
 EXAM_SHARE = 0.2
 CLEAR_GAIN = 0.22  # in the loss
 FEW_POINTS, MANY_POINTS = 30, 1800
+CELLS_A_POINT = 5
 MOST_TRUST = 12
 
 
@@ -33,6 +34,7 @@ def adapt(
     localizer: Localizer,
     lessons: Lessons,
     points: int,
+    cells: int,
     steps: int,
     rate: float,
     seed: int,
@@ -50,6 +52,8 @@ def adapt(
     learn(tried, rest, steps, rate, seed, progress)
     gain = max(0.0, _examine(localizer, exam) - _examine(tried, exam))
     gain *= points / (points + FEW_POINTS)  # a few points can be learned by heart
+    # Holding out points of a sparse survey opens holes that its real map lacks, and the gain is on those.
+    gain *= min(1, CELLS_A_POINT * points / cells)
     trust = min((gain / CLEAR_GAIN) ** 2 + (points / MANY_POINTS) ** 3, MOST_TRUST)
     if trust > 1:
         # A long run can afford the noisier aim, the error itself.
