@@ -1,14 +1,11 @@
 """Time `read_survey` beside `pandas.read_csv`, which only parses, on generated files and on any given.
 
-python benchmarks/reading.py [CSV ...] [--large] [--model MODEL]
+python benchmarks/reading.py [CSV ...] [--large]
 
 --large also reads 200,000 scans of 5,000 APs, wide and long, and gives the memory that this takes.
---model also times `tensorloc locate` on one scan, start to finish, beside importing NumPy.
 """
 
 import argparse
-import subprocess
-import sys
 import tempfile
 import tracemalloc
 from functools import partial
@@ -47,23 +44,10 @@ def write_long(survey: Survey, path: Path) -> Path:
     return path
 
 
-def time_locate(model: Path, folder: Path) -> None:
-    aps = tensorloc.load(model).aps
-    scan = folder / "scan.csv"
-    scan.write_text(",".join(aps) + "\n" + ",".join((["-60"] * 20 + [""] * len(aps))[: len(aps)]) + "\n")
-    commands = (
-        [Path(sys.executable).with_name("tensorloc"), "locate", model, scan],
-        [sys.executable, "-c", "import numpy"],
-    )
-    (ours, _), (numpy, _) = race(*(partial(subprocess.check_output, each) for each in commands), seconds=4)
-    print(f"locate one scan: {ours:.3f} s, import numpy {numpy:.3f} s, ratio {ours / numpy:.2f}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("files", nargs="*", type=Path, metavar="CSV")
     parser.add_argument("--large", action="store_true")
-    parser.add_argument("--model", type=Path)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -86,8 +70,6 @@ def main() -> None:
             ((seconds, _),) = race(partial(tensorloc.read_survey, path))
             shape, size = write.__name__.removeprefix("write_"), path.stat().st_size
             print(f"200,000 x 5,000, {shape}, {size / 1e6:.0f} MB: {seconds:.1f} s, peak {peak / 1e6:.0f} MB")
-        if arguments.model:
-            time_locate(arguments.model, folder)
 
 
 if __name__ == "__main__":
