@@ -123,9 +123,8 @@ def _trainable(survey: Survey) -> Survey:
     """The survey with only the APs and floors that it still has scans of."""
     points = len(np.unique(survey.point())) if len(survey) else 0
     if points < FEWEST_POINTS:
-        raise InputError(
-            f"{survey.files[0]}: training needs scans from {FEWEST_POINTS} points or more; this has {points}"
-        )
+        lack = f"training needs scans from {FEWEST_POINTS} points or more; this has {points}."
+        raise InputError(" ".join([f"{survey.files[0]}: {lack}", *survey.notes]))
     floors, floor = np.unique(survey.floor, return_inverse=True)
     aps, ap = np.unique(survey.scans.ap, return_inverse=True)
     scans = replace(survey.scans, aps=tuple(survey.scans.aps[at] for at in aps), ap=ap.astype(np.int32))

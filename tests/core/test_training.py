@@ -45,6 +45,12 @@ def test_too_few_points_are_refused(survey):
         tensorloc.train(survey.take(survey.point() < 3))
 
 
+def test_a_survey_that_cleaning_empties_says_what_was_left_out(survey):
+    one_scan_everywhere = replace(survey, scans=survey.scans.take(np.zeros(len(survey), int)))
+    with pytest.raises(tensorloc.InputError, match="cached scans"):
+        tensorloc.train(one_scan_everywhere)
+
+
 def test_the_smallest_survey_finds_its_points():
     xy = np.array([[0.0, 0], [5, 0], [10, 0], [15, 0]])
     scans = [{"a": -40 - 12 * step, "b": -76 + 12 * step} for step in range(4)]
