@@ -40,6 +40,8 @@ def test_an_interrupted_train_leaves_the_earlier_model(files, tmp_path):
     (path := tmp_path / "site.tloc").write_bytes(b"earlier")
     # Training is made to say that it has begun, and then to wait.
     program = (
+        # A shell starts background jobs with SIGINT ignored, and their children inherit that.
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "from tensorloc import cli, training\n"
         "training.lay_out = lambda _: print(flush=True) or input()\n"
         "cli.main()"
