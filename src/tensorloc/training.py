@@ -24,6 +24,7 @@ from tensorloc.runtime.fix import Fixes
 from tensorloc.runtime.model import Model
 from tensorloc.survey.cleaning import clean
 from tensorloc.survey.radios import find_radios, merge_radios
+from tensorloc.survey.reading import heard_aps_only
 from tensorloc.survey.survey import Survey
 from tensorloc.tensor.threads import one_thread
 
@@ -125,10 +126,7 @@ def _trainable(survey: Survey) -> Survey:
     if points < FEWEST_POINTS:
         lack = f"training needs scans from {FEWEST_POINTS} points or more; this has {points}."
         raise InputError(" ".join([f"{survey.files[0]}: {lack}", *survey.notes]))
-    floors, floor = np.unique(survey.floor, return_inverse=True)
-    aps, ap = np.unique(survey.scans.ap, return_inverse=True)
-    scans = replace(survey.scans, aps=tuple(survey.scans.aps[at] for at in aps), ap=ap.astype(np.int32))
-    return replace(survey, scans=scans, floor=floor, floors=tuple(survey.floors[at] for at in floors))
+    return replace(survey.used_floors_only(), scans=heard_aps_only(survey.scans))
 
 
 def _generate_maps(

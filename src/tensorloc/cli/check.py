@@ -1,14 +1,12 @@
 """`tensorloc check`."""
 
-import io
 import json
-import sys
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tensorloc.cli.inputs import ModelPath, rereadable
 from tensorloc.cli.reading import with_reading_options
 from tensorloc.survey.options import ReadingOptions
 
@@ -18,7 +16,7 @@ if TYPE_CHECKING:
 
 @with_reading_options
 def check(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model from `tensorloc train`.")],
+    model: ModelPath,
     scans: Annotated[
         list[str],
         typer.Argument(metavar="SCANS...", help="Recent scans from around the site, with or without places."),
@@ -35,12 +33,9 @@ def check(
     from tensorloc.runtime.model import load
     from tensorloc.survey.reading import read_scans, read_survey
     from tensorloc.survey.reading.recording import NoPlacesError
-    from tensorloc.survey.reading.sources import read_whole
 
     loaded = load(model)
-    piped = read_whole(sys.stdin.buffer, "bytes") if "-" in scans else io.BytesIO()
-    piped.name = "standard input"
-    sources = [piped if file == "-" else file for file in scans]
+    sources, piped = rereadable(scans)
     reading = ReadingOptions(part="test") | reading
     try:
         checkup = drift.check(loaded, read_survey(sources, geo=loaded.geo, **reading))

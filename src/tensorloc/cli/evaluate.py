@@ -3,11 +3,11 @@
 import json as json_module
 import math
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from tensorloc.cli.inputs import ModelPath
 from tensorloc.cli.reading import with_reading_options
 from tensorloc.survey.options import ReadingOptions
 
@@ -25,7 +25,7 @@ _ROWS = {
 
 @with_reading_options
 def evaluate(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model from `tensorloc train`.")],
+    model: ModelPath,
     test: Annotated[
         list[str], typer.Argument(metavar="TEST...", help="Scans at known places, not trained on.")
     ],

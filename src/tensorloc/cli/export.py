@@ -5,13 +5,14 @@ from typing import Annotated
 
 import typer
 
+from tensorloc.cli.inputs import ModelPath
 from tensorloc.cli.outputs import check_outputs
 from tensorloc.runtime.errors import InputError
 from tensorloc.runtime.files import write_atomically
 
 
 def export(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model from `tensorloc train`.")],
+    model: ModelPath,
     map_file: Annotated[
         Path | None, typer.Option("--map", metavar="OUT.npz", help="The fine map as NumPy arrays.")
     ] = None,

@@ -1,6 +1,5 @@
 """`tensorloc inspect`."""
 
-import io
 import json
 import sys
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from tensorloc.cli.inputs import rereadable
 from tensorloc.cli.reading import with_reading_options
 from tensorloc.survey.options import ReadingOptions
 
@@ -40,16 +40,12 @@ def _facts(files: list[str], reading: ReadingOptions) -> dict[str, Any]:
     from tensorloc.survey.description import describe_model, describe_scans, describe_survey
     from tensorloc.survey.reading import read_scans, read_survey
     from tensorloc.survey.reading.recording import NoPlacesError
-    from tensorloc.survey.reading.sources import read_whole
 
     if len(files) == 1 and _is_model(Path(files[0])):
         from tensorloc.runtime.model import load
 
         return describe_model(load(files[0]), Path(files[0]).stat().st_size)
-    # Standard input is kept, since it is read a second time if it turns out to have no places.
-    piped = read_whole(sys.stdin.buffer, "bytes") if "-" in files else io.BytesIO()
-    piped.name = "standard input"
-    sources = [piped if file == "-" else file for file in files]
+    sources, piped = rereadable(files)
     try:
         return describe_survey(read_survey(sources, **reading))
     except NoPlacesError as reason:

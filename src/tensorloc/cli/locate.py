@@ -1,10 +1,10 @@
 """`tensorloc locate`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from tensorloc.cli.inputs import ModelPath
 from tensorloc.cli.locating import print_fixes
 from tensorloc.cli.reading import with_reading_options
 from tensorloc.survey.options import ReadingOptions
@@ -12,7 +12,7 @@ from tensorloc.survey.options import ReadingOptions
 
 @with_reading_options
 def locate(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model from `tensorloc train`.")],
+    model: ModelPath,
     scans: Annotated[
         list[str],
         typer.Argument(metavar="SCANS...", help="Files or folders of scans, or - for standard input."),

@@ -61,9 +61,11 @@ def train(
 
 def describe(model: "Model", path: Path) -> str:
     """What training measured, in a few lines."""
+    from tensorloc.survey.reading.recording import counted
+
     summary, floors = model.summary, len(model.floors)
     lines = [
-        f"Wrote {path}: {path.stat().st_size:,} bytes, {floors} floor{'s' * (floors > 1)}, "
+        f"Wrote {path}: {path.stat().st_size:,} bytes, {counted(floors, 'floor')}, "
         f"{len(model.aps):,} APs on {model.radios:,} radios, {model.cell:g} m cells."
     ]
     if "mean_error" in summary:

@@ -9,7 +9,7 @@ from scipy import sparse
 from tensorloc.radiomap.layout import Plot
 from tensorloc.runtime import pyramid
 from tensorloc.runtime.scans import NOT_HEARD
-from tensorloc.runtime.sheet import Sheet
+from tensorloc.runtime.sheet import Sheet, peak_table
 
 FAINT = 3.0
 """dB above NOT_HEARD under which an estimate is the kriging's ripple rather than signal."""
@@ -84,9 +84,7 @@ def _coarsen(fine: np.ndarray, weight: np.ndarray, parent: np.ndarray) -> tuple[
 
 def link(sheets: Sequence[Sheet], radios: int) -> tuple[Sheet, ...]:
     """Give each sheet its neighbours: the sheets that it touches, and the others that sound most like it."""
-    peaks = np.zeros((len(sheets), radios))
-    for row, sheet in zip(peaks, sheets, strict=True):
-        row[sheet.radios] = sheet.peaks.astype(float) ** 2
+    peaks = peak_table(sheets, radios).astype(float) ** 2
     peaks /= np.linalg.norm(peaks, axis=1, keepdims=True)
     low = np.array([sheet.origin for sheet in sheets])
     high = low + [np.array(sheet.support.shape[::-1]) * sheet.cell for sheet in sheets]

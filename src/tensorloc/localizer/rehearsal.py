@@ -57,9 +57,7 @@ class Rehearsal:
     def locate(self, model: Model, rows: np.ndarray) -> Fixes:
         fixes = Fixes.unanswered(len(rows), model.floors, model.geo)
         for at, blind, scans in self.folds(model, rows):
-            part = blind.locate_many(scans.scans)
-            for name in ("status", "xy", "floor", "radius"):
-                getattr(fixes, name)[at] = getattr(part, name)
+            fixes.put(at, blind.locate_many(scans.scans))
         return fixes
 
 

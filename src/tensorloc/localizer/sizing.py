@@ -79,11 +79,9 @@ def choose_step(
     if step <= SAFE_STEP:
         return step
     limit = TOLERATED_LOSS * error_at(SAFE_STEP / 2)
-    return (
-        step
-        if error_at(step) <= limit
-        else _boundary(lambda step: error_at(step) <= limit, SAFE_STEP / 2, step, 3)
-    )
+    if error_at(step) <= limit:
+        return step
+    return _boundary(lambda step: error_at(step) <= limit, SAFE_STEP / 2, step, 3)
 
 
 def _boundary(passes: Callable[[float], bool], good: float, bad: float, halvings: int) -> float:

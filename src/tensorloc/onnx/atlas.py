@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from tensorloc.runtime.atlas import SHORTLIST, STRENGTH
-from tensorloc.runtime.sheet import Sheet
+from tensorloc.runtime.sheet import Sheet, peak_table
 
 BLOCK = 32
 """Cells that are fetched together, as ONNX Runtime gathers single numbers slowly."""
@@ -22,12 +22,12 @@ class Atlas(nn.Module):
         levels = [np.pad(own, ((0, 0), (0, -own.shape[1] % BLOCK))) for own in levels]
         blocks = np.array([own.shape[1] // BLOCK for own in levels])
         unheard = np.zeros(blocks.max() * BLOCK, np.uint8)  # the row of every radio that a sheet lacks
-        peaks, row_start = np.zeros((2, radios, len(sheets)), np.int32)
+        peaks = np.ascontiguousarray(peak_table(sheets, radios).T)
+        row_start = np.zeros(peaks.shape, np.int32)
         # A region with fewer sheets than the largest is filled up with a sheet of no cells.
         neighbours = np.full((len(sheets), max(len(sheet.neighbours) for sheet in sheets)), len(sheets))
         start = blocks.max()
         for at, sheet in enumerate(sheets):
-            peaks[sheet.radios, at] = sheet.peaks
             row_start[sheet.radios, at] = start + blocks[at] * np.arange(len(sheet.radios))
             start += blocks[at] * len(sheet.radios)
             neighbours[at, : len(sheet.neighbours)] = sheet.neighbours
@@ -36,7 +36,7 @@ class Atlas(nn.Module):
 
         self.levels = constant(np.concatenate([unheard, *map(np.ravel, levels)]).reshape(-1, BLOCK))
         self.norm = constant(np.concatenate(norms).reshape(-1, BLOCK))
-        self.peaks, self.row_start = constant(peaks.astype(np.uint8)), constant(row_start)
+        self.peaks, self.row_start = constant(peaks), constant(row_start)
         self.neighbours, self.region_blocks = constant(neighbours), constant(region_blocks)
         self.cells, self.first_cell = constant(cells), constant(cells.cumsum() - cells)
         self.first_block = constant(blocks.cumsum() - blocks)

@@ -21,6 +21,7 @@ from tensorloc.report.trial import Trial, folds_split_walks, repeated_share
 from tensorloc.runtime.floors import FloorKey
 from tensorloc.runtime.geo import GeoTransform
 from tensorloc.survey.plan import FloorPlan
+from tensorloc.survey.reading.recording import counted
 from tensorloc.survey.survey import Survey
 
 if TYPE_CHECKING:
@@ -92,7 +93,7 @@ def _template() -> Any:
     pages.filters |= {
         "metres": lambda value: _figure(value, "{:,.1f}\N{NO-BREAK SPACE}m"),
         "share": lambda value: _figure(value, "{:.0%}" if value in (0, 1) else "{:.1%}"),
-        "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
+        "counted": counted,
         "floor": lambda key: str(key)[0].upper() + str(key)[1:],
         "files": _file_names,
     }

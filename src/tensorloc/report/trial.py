@@ -30,8 +30,7 @@ class Trial:
         for fold in np.unique(training.fold[rows]):
             at, rest = np.flatnonzero(training.fold[rows] == fold), training.fold != fold
             if rest.any():
-                part = weighted_knn(survey.take(rest), survey.scans.take(rows[at]))
-                peer.status[at], peer.xy[at], peer.floor[at] = part.status, part.xy, part.floor
+                peer.put(at, weighted_knn(survey.take(rest), survey.scans.take(rows[at])))
         return cls(survey.take(rows), training.held_out, peer)
 
     @classmethod

@@ -7,7 +7,7 @@ import numpy as np
 
 from tensorloc.runtime.heard import Heard
 from tensorloc.runtime.pyramid import LEVELS
-from tensorloc.runtime.sheet import Sheet
+from tensorloc.runtime.sheet import Sheet, peak_table
 
 SHORTLIST = 192
 CHUNK = 32
@@ -73,9 +73,7 @@ class Atlas:
     """A site's sheets. They are decoded when first needed, so one fix costs the same on any site."""
 
     def __init__(self, sheets: Sequence[Sheet], radios: int) -> None:
-        self._peaks = np.zeros((radios, len(sheets)), np.float32)
-        for column, sheet in enumerate(sheets):
-            self._peaks[sheet.radios, column] = sheet.peaks
+        self._peaks = np.ascontiguousarray(peak_table(sheets, radios).T, np.float32)
         groups = sorted({sheet.neighbours for sheet in sheets})
         self._groups = len(groups)
         self._group_of_sheet = np.array([groups.index(sheet.neighbours) for sheet in sheets])

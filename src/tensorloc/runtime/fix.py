@@ -58,6 +58,10 @@ class Fixes:
         status, floor = np.full(count, STATUSES.index(EMPTY)), np.full(count, -1)
         return cls(status, np.full((count, 2), np.nan), floor, np.full(count, np.nan), floors, geo)
 
+    def put(self, rows: np.ndarray, part: "Fixes") -> None:
+        self.status[rows], self.xy[rows] = part.status, part.xy
+        self.floor[rows], self.radius[rows] = part.floor, part.radius
+
     def __len__(self) -> int:
         return len(self.status)
 

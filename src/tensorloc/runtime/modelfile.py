@@ -15,7 +15,7 @@ from tensorloc.runtime.floors import FloorKey
 from tensorloc.runtime.geo import GeoTransform
 from tensorloc.runtime.model import Model
 from tensorloc.runtime.network import MAP_KNOTS, SCAN_KNOTS, Network
-from tensorloc.runtime.sheet import Sheet
+from tensorloc.runtime.sheet import Sheet, peak_table
 
 MAGIC = b"TLOC"
 VERSION = 1
@@ -48,9 +48,6 @@ def pack(model: Model) -> bytes:
     order = np.argsort(~is_mac, kind="stable")
     names, macs = [model.aps[ap] for ap in order], is_mac.sum()
     radios = model.radio_of_ap[order]
-    peaks = np.zeros((len(model.sheets), model.radios))
-    for row, sheet in zip(peaks, model.sheets, strict=True):
-        row[sheet.radios] = sheet.peaks
     gaps, values = _to_runs(np.concatenate([sheet.corrections for sheet in model.sheets]))
     sections = {
         "summary": bytearray(json.dumps(model.summary, separators=(",", ":"), allow_nan=False).encode()),
@@ -76,7 +73,7 @@ def pack(model: Model) -> bytes:
             )
         ],
         "support": np.concatenate([sheet.support.ravel() for sheet in model.sheets]),
-        "peaks": peaks,
+        "peaks": peak_table(model.sheets, model.radios),
         "gaps": gaps,
         "values": values,
     }

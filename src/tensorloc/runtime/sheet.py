@@ -1,5 +1,6 @@
 """A sheet: the stored radio map of one floor, or of a part of a very large one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,3 +39,11 @@ class Sheet:
     def levels(self) -> np.ndarray:
         """The map, as radios x cells."""
         return pyramid.decode(self.corrections, self.steps, pyramid.parents_of(np.argwhere(self.support)))
+
+
+def peak_table(sheets: Sequence[Sheet], radios: int) -> np.ndarray:
+    """Each radio's highest level, as sheets x radios, with 0 where a sheet lacks it."""
+    peaks = np.zeros((len(sheets), radios), np.uint8)
+    for row, sheet in zip(peaks, sheets, strict=True):
+        row[sheet.radios] = sheet.peaks
+    return peaks

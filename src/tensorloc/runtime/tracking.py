@@ -219,9 +219,7 @@ def track(model: "Model", scans: Scans) -> Fixes:
     times = np.full(len(scans), np.nan) if scans.time is None else scans.time
     for start in range(0, len(scans), SLAB):
         rows = np.arange(start, min(start + SLAB, len(scans)))
-        part = tracker._follow(scans.take(rows), times[rows].tolist())
-        for name in ("status", "xy", "floor", "radius"):
-            getattr(fixes, name)[rows] = getattr(part, name)
+        fixes.put(rows, tracker._follow(scans.take(rows), times[rows].tolist()))
     return fixes
 
 

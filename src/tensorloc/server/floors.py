@@ -12,7 +12,7 @@ from tensorloc.runtime.errors import InputError
 from tensorloc.runtime.floors import FloorKey
 from tensorloc.server.frames import frame_of, release_unused_frame
 from tensorloc.server.tables import Coverage, Floor, Plan, Site
-from tensorloc.survey.labels import floor_identity, merge_floors
+from tensorloc.survey.labels import floor_identity, may_mean, merge_floors
 from tensorloc.survey.plan import FloorPlan
 from tensorloc.survey.reading.limits import within_limit
 
@@ -44,7 +44,7 @@ def floors_named(session: Session, site: int, keys: Sequence[FloorKey], name: st
     within_limit(len(known) + len(new), "floors")
     # A plan may come before the survey, and leave out a label that the survey then supplies.
     for floor, surveyed in rows:
-        if not surveyed and len(meant := [key for key in new if _may_mean(floor.key, key)]) == 1:
+        if not surveyed and len(meant := [key for key in new if may_mean(floor.key, key)]) == 1:
             floor.building, floor.floor = meant[0]
             known[floor_identity(meant[0])] = floor
             new.remove(meant[0])
@@ -62,7 +62,7 @@ def store_plan(session: Session, site: Site, image: bytes, placement: dict[str, 
     plan = FloorPlan.of(image, placement, geo)
     floors = floors_of(session, site.id)
     meant = [floor for floor in floors if floor_identity(floor.key) == floor_identity(plan.floor)]
-    meant = meant or [floor for floor in floors if _may_mean(plan.floor, floor.key)]
+    meant = meant or [floor for floor in floors if may_mean(plan.floor, floor.key)]
     if len(meant) > 1:
         raise InputError(f"the plan may be of {meant[0].key} or of {meant[1].key}; say which")
     (floor,) = meant or floors_named(session, site.id, [plan.floor], "the plan")
@@ -90,10 +90,6 @@ def plans_of(session: Session, site: int) -> dict[FloorKey, FloorPlan]:
         )
         for floor, plan in session.execute(select(Floor, Plan).join(Plan).where(Floor.site == site))
     }
-
-
-def _may_mean(short: FloorKey, full: FloorKey) -> bool:
-    return all(a == b or not a for a, b in zip(floor_identity(short), floor_identity(full), strict=True))
 
 
 def _control_degrees(placement: dict[str, Any]) -> np.ndarray | None:

@@ -20,6 +20,11 @@ def floor_identity(key: FloorKey) -> FloorKey:
     return FloorKey(*map(label_identity, key))
 
 
+def may_mean(short: FloorKey, full: FloorKey) -> bool:
+    """A label that `short` leaves out matches any, so one building's plans need not name it."""
+    return all(a == b or not a for a, b in zip(floor_identity(short), floor_identity(full), strict=True))
+
+
 def _height(label: str) -> tuple:
     """Sorts B2, B1, G, 1, 2, 10, and other words after them with their numbers in order."""
     if _NUMBER.fullmatch(label):

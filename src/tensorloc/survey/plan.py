@@ -15,7 +15,7 @@ from tensorloc.runtime.errors import InputError
 from tensorloc.runtime.files import write_atomically
 from tensorloc.runtime.floors import FloorKey
 from tensorloc.runtime.geo import GeoTransform
-from tensorloc.survey.labels import floor_identity
+from tensorloc.survey.labels import may_mean
 
 VERSION = 1
 MAX_IMAGE_BYTES = 32_000_000
@@ -105,13 +105,7 @@ def read_plans(
             raise InputError(f"{path}: no floor plan's JSON in this folder")
         for file in files:
             plan = read_plan(file, geo)
-            wanted = floor_identity(plan.floor)
-            # A label that the plan leaves out matches any, so one building's plans need not name it.
-            shown = [
-                key
-                for key in floors
-                if all(a == b or not a for a, b in zip(wanted, floor_identity(key), strict=True))
-            ]
+            shown = [key for key in floors if may_mean(plan.floor, key)]
             if len(shown) != 1:
                 known = "; ".join(map(str, floors[:20]))
                 raise InputError(f'{file}: "building" and "floor" must name one of these: {known}')

@@ -55,6 +55,10 @@ class Survey:
             line=self.line[rows],
         )
 
+    def used_floors_only(self) -> "Survey":
+        used, floor = np.unique(self.floor, return_inverse=True)
+        return replace(self, floor=floor, floors=tuple(self.floors[index] for index in used))
+
     def point(self) -> np.ndarray:
         """For each scan, a number from 0 that the scans at the same place share."""
         return np.unique(np.column_stack([self.floor, self.xy]), axis=0, return_inverse=True)[1].ravel()

@@ -50,9 +50,7 @@ def read_survey(source: Any, *, geo: GeoTransform | None = None, **options: Unpa
             f"Left out {counted(far.sum(), 'scan')} more than {REACH / 1000:g} km from the others, "
             f"starting with {survey.where(far.argmax())}."
         )
-        survey = survey.take(~far)
-        used, floor = np.unique(survey.floor, return_inverse=True)
-        survey = replace(survey, floor=floor, floors=tuple(floors[index] for index in used))
+        survey = survey.take(~far).used_floors_only()
     scans = heard_aps_only(survey.scans)
     job.leave_out(len(survey.scans.aps) - len(scans.aps), "AP", "that no scan heard")
     return replace(survey, scans=scans, notes=job.sentences())
